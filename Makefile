@@ -1,0 +1,27 @@
+SHELL := bash
+ROS := . .venv/ros/env.sh &&
+
+.PHONY: demo test lint bench setup docs clean
+
+demo: setup  ## a rendered ride through the five nodes, to a call, a bag and a report
+	@$(ROS) sportsense drafting demo --ros --out demo
+
+test: setup
+	@$(ROS) pytest $(ARGS)
+
+lint: setup
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/mypy
+
+bench: setup  ## all benchmarks, or some: make bench ARGS="speed graph"
+	@$(ROS) python -m benchmarks $(ARGS)
+
+docs: setup
+	.venv/bin/python tools/reference.py > docs/reference.md
+
+setup:
+	@tools/setup
+
+clean:
+	rm -rf .venv build install log

@@ -1,0 +1,1 @@
+"""Drafting detection from a rear-facing bike camera."""

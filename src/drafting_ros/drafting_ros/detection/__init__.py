@@ -1,0 +1,1 @@
+"""Finds riders by searching a few well-placed crops."""

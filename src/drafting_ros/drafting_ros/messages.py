@@ -1,0 +1,11 @@
+"""The topics of the drafting graph, and the messages on them."""
+
+from drafting_ros.observations import Detections, Gaps, Tracks, Verdicts
+from drafting_ros.rules import Rule
+from sport_core.messages import Codec
+
+DETECTIONS = Codec(Detections, "sport_msgs/msg/RiderDetections", "detections")
+TRACKS = Codec(Tracks, "sport_msgs/msg/RiderTracks", "tracks")
+GAPS = Codec(Gaps, "sport_msgs/msg/RiderGaps", "gaps")
+VERDICTS = Codec(Verdicts, "sport_msgs/msg/DraftingVerdicts", "verdicts")
+RULE = Codec(Rule, "sport_msgs/msg/DraftingRule", "rule")

@@ -1,0 +1,55 @@
+"""image_raw and camera_info in, detections out. The one place where a live graph sheds load."""
+
+from itertools import count
+from typing import NamedTuple
+
+from drafting_ros.detection.detector import Detector, load_network
+from drafting_ros.messages import DETECTIONS
+from drafting_ros.settings import DetectorSettings, Mount
+from sport_core.errors import InputError
+from sport_core.footage import CLOCK_JUMP_NS
+from sport_core.node_settings import InletSettings
+from sport_core.pictures import Frame
+from sport_core.ros.images import Calibration, listen_to_frames
+from sport_core.ros.node import SportNode, run
+from sport_core.ros.stage import Current, serve
+
+
+class Arrival(NamedTuple):
+    number: int
+    frame: Frame
+
+
+class DetectorNode(SportNode):
+    NAME = "detector"
+
+    def configure(self) -> None:
+        mount, settings = self.settings(Mount), self.settings(DetectorSettings)
+        inlet = self.settings(InletSettings)
+        network = load_network(settings)
+        self.get_logger().info(f"{settings.model} runs on {network.runtime}")
+        self._detector = Current(lambda camera: Detector(network, camera, mount, settings))
+        self._calibration = Calibration(self)
+        self._publish = self.outlet(DETECTIONS)
+        self._queue = serve(self, inlet.max_latency_s, self._answer)
+        self._numbers = count()
+        self._last_ns: int | None = None
+        listen_to_frames(self, inlet.image_transport, self._admit)
+        self.health.waiting_for = self.resolve_topic_name("image_raw")
+
+    def _admit(self, frame: Frame) -> None:
+        if self._last_ns is not None and 0 <= self._last_ns - frame.stamp_ns <= CLOCK_JUMP_NS:
+            self.health.drop(InputError("image_raw", "stamps do not increase"))
+            return
+        self._last_ns = frame.stamp_ns
+        self._queue(Arrival(next(self._numbers), frame))
+
+    def _answer(self, arrival: Arrival) -> None:
+        if camera := self._calibration.wait():
+            camera = camera.fitted_to(arrival.frame.picture.size, "camera_info")
+            detector = self._detector.at(arrival.frame.stamp_ns, camera)
+            self._publish(detector.search(arrival.frame, arrival.number))
+
+
+def main() -> None:
+    run(DetectorNode)

@@ -1,0 +1,1 @@
+"""From a rider's landmarks to metres, with an error."""

@@ -1,0 +1,1 @@
+"""Rendered rides whose truth is known exactly."""

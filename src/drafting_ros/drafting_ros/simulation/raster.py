@@ -1,0 +1,136 @@
+"""The renderer's inner loops, compiled by numba."""
+
+import math
+
+import cv2
+import numpy as np
+from numba import njit, prange
+from numpy.typing import NDArray
+
+from sport_core.camera import Floats
+from sport_core.pictures import Pixels
+
+Singles = NDArray[np.float32]
+
+TEXTURE_PX = 512
+TEXTURE_LEVELS = 8
+ROAD_HALF_WIDTH_M = 4.2
+TREES_AT_M = 8.0
+
+
+def noise_texture(random: np.random.Generator) -> Singles:
+    """Tileable 1/f noise, each level twice as smooth as the last so that distance does not alias."""
+    frequency = np.hypot(*np.meshgrid(np.fft.fftfreq(TEXTURE_PX), np.fft.fftfreq(TEXTURE_PX)))
+    spectrum = np.fft.fft2(random.normal(size=frequency.shape)) / np.maximum(frequency, 0.006)
+    levels = np.array(
+        [np.fft.ifft2(spectrum * np.exp(-((2 * frequency * 2**n) ** 2))).real for n in range(TEXTURE_LEVELS)]
+    )
+    return np.asarray((levels - levels.mean()) / levels[0].std(), np.float32)
+
+
+def develop(bgr: Pixels, blur_px: float, gain: float, grain: NDArray[np.int8]) -> Pixels:
+    """What lens and sensor add."""
+    if blur_px:
+        bgr = np.asarray(cv2.GaussianBlur(bgr, (0, 0), blur_px))
+    return np.asarray(cv2.addWeighted(bgr, gain, grain, 1, 0, dtype=cv2.CV_8U))
+
+
+@njit(cache=True, fastmath=True, inline="always")
+def _noise(texture: Singles, u: float, v: float, texels_per_px: float) -> float:
+    level = 0
+    while texels_per_px > 1.5 and level < TEXTURE_LEVELS - 1:
+        texels_per_px *= 0.5
+        level += 1
+    column, row = math.floor(u), math.floor(v)
+    across, down = u - column, v - row
+    wrap = TEXTURE_PX - 1
+    x0, x1, y0, y1 = column & wrap, (column + 1) & wrap, row & wrap, (row + 1) & wrap
+    upper = texture[level, y0, x0] * (1 - across) + texture[level, y0, x1] * across
+    lower = texture[level, y1, x0] * (1 - across) + texture[level, y1, x1] * across
+    return float(upper * (1 - down) + lower * down)
+
+
+@njit(cache=True, fastmath=True, parallel=True)
+def draw_scenery(
+    bgr: Pixels,
+    rays: Singles,
+    to_road: Floats,
+    camera_height_m: float,
+    travelled_m: float,
+    pixel_rad: float,
+    texture: Singles,
+    shadows: Floats,
+) -> None:
+    """Cast each pixel's ray at the road, its verges, two rows of trees and the sky."""
+    for row in prange(bgr.shape[0]):
+        for column in range(bgr.shape[1]):
+            u, v = rays[row, column, 0], rays[row, column, 1]
+            back = max(to_road[0, 0] * u + to_road[0, 1] * v + to_road[0, 2], 1e-3)
+            side = (to_road[1, 0] * u + to_road[1, 1] * v + to_road[1, 2]) / back
+            rise = (to_road[2, 0] * u + to_road[2, 1] * v + to_road[2, 2]) / back
+            reach_m = min(TREES_AT_M / max(abs(side), 1e-6), 400.0)
+            height_m = camera_height_m + rise * reach_m
+            if height_m < 0:
+                reach_m = -camera_height_m / rise
+                along_m, across_m = reach_m - travelled_m, side * reach_m
+                pixel_m = reach_m * pixel_rad
+                grit = _noise(texture, along_m * 12, across_m * 40, pixel_m * max(40, 12 / -rise))
+                if abs(across_m) > ROAD_HALF_WIDTH_M:
+                    blue, green, red = 62 + 8 * grit, 122 + 16 * grit, 96 + 15 * grit
+                else:
+                    line_m = abs(abs(across_m) - ROAD_HALF_WIDTH_M + 0.3)
+                    if along_m % 9 < 3:
+                        line_m = min(line_m, abs(across_m + 1.1))
+                    paint = min(max((0.06 - line_m) / pixel_m + 0.5, 0.0), 1.0)
+                    green = 122 + 7 * grit + 95 * paint
+                    for shadow in range(len(shadows)):
+                        spread = ((reach_m - shadows[shadow, 0]) / 0.9) ** 2
+                        spread += ((across_m - shadows[shadow, 1]) / 0.35) ** 2
+                        green *= 1 - 0.4 * min(max(1.5 - 1.5 * spread, 0.0), 1.0)
+                    blue, red = green * 1.03, green * 0.98
+            else:
+                along_m = reach_m - travelled_m + (997.0 if side > 0 else 0.0)
+                leaves = 0.0
+                if height_m < 14:
+                    texels = 14 * pixel_rad * reach_m * max(1.0, reach_m / TREES_AT_M / 2)
+                    leaves = _noise(texture, along_m * 14, height_m * 14, texels)
+                if height_m < 14 and height_m < 5 + 0.7 * leaves + 1.6 * _noise(
+                    texture, along_m * 2.5, 0.0, 8.0
+                ):
+                    blue, green, red = 52 + 10 * leaves, 92 + 20 * leaves, 68 + 17 * leaves
+                else:
+                    cloud = 9 * _noise(texture, side * 90, rise * 260, 3.0)
+                    blue, green, red = 238 + cloud / 3, 218 - 40 * rise + cloud, 198 - 70 * rise + 1.5 * cloud
+                    reach_m = 0.0
+            haze = reach_m / (reach_m + 350)
+            bgr[row, column, 0] = min(max(blue + (225 - blue) * haze, 0), 255)
+            bgr[row, column, 1] = min(max(green + (212 - green) * haze, 0), 255)
+            bgr[row, column, 2] = min(max(red + (200 - red) * haze, 0), 255)
+
+
+@njit(cache=True, fastmath=True)
+def draw_capsules(bgr: Pixels, owners: Pixels, owner: int, capsules: Floats) -> None:
+    """Paint rows of (x0, y0, x1, y1, r0, r1, B, G, R), in pixels, in the order given."""
+    for x0, y0, x1, y1, r0, r1, blue, green, red in capsules:
+        margin = max(r0, r1) + 1
+        length_squared = max((x1 - x0) ** 2 + (y1 - y0) ** 2, 1e-9)
+        top, bottom = max(int(min(y0, y1) - margin), 0), min(int(max(y0, y1) + margin) + 1, bgr.shape[0])
+        left, right = max(int(min(x0, x1) - margin), 0), min(int(max(x0, x1) + margin) + 1, bgr.shape[1])
+        for row in range(top, bottom):
+            for column in range(left, right):
+                along = ((column - x0) * (x1 - x0) + (row - y0) * (y1 - y0)) / length_squared
+                along = min(max(along, 0.0), 1.0)
+                radius = r0 + (r1 - r0) * along
+                dx, dy = column - x0 - along * (x1 - x0), row - y0 - along * (y1 - y0)
+                apart = math.sqrt(dx * dx + dy * dy)
+                cover = min(radius + 0.5 - apart, 1.0, 2 * radius)
+                if cover <= 0:
+                    continue
+                bulge = max(radius, apart, 1e-6)
+                facing = math.sqrt(max(1 - (apart / bulge) ** 2, 0.0))
+                light = 0.55 + 0.55 * max(0.7 * facing - (0.35 * dx + 0.6 * dy) / bulge, 0.0)
+                for channel, value in enumerate((blue, green, red)):
+                    before = float(bgr[row, column, channel])
+                    bgr[row, column, channel] = before + cover * (min(value * light, 255.0) - before)
+                if cover > 0.5:
+                    owners[row, column] = owner

@@ -1,0 +1,121 @@
+"""Films a scenario through its calibrated camera, and says where everybody truly was."""
+
+import math
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from drafting_ros.simulation import raster
+from drafting_ros.simulation.figures import Figure
+from drafting_ros.simulation.scenario import Scenario, Truth
+from sport_core.boxes import Box
+from sport_core.camera import Floats
+from sport_core.clock import to_ns
+from sport_core.pictures import BgrPicture, Frame, Pixels
+
+# Optical axes (right, down, ahead) in road axes (back along the road, right in the picture, up).
+LEVEL_CAMERA = np.array([[0.0, 0, 1], [1, 0, 0], [0, -1, 0]])
+NEAREST_DRAWN_M = 0.25
+FARTHEST_DRAWN_M = 150.0
+GRAIN_LEVELS = 2.0
+
+
+class Wobble:
+    """A smooth random signal of unit variance that can be read at any time."""
+
+    def __init__(self, random: np.random.Generator, lowest_hz: float, highest_hz: float) -> None:
+        self._rates = math.tau * np.exp(random.uniform(math.log(lowest_hz), math.log(highest_hz), 8))
+        self._phases = random.uniform(0, math.tau, 8)
+
+    def __call__(self, time_s: float) -> float:
+        return float(np.sin(self._rates * time_s + self._phases).sum() / 2)
+
+
+class Renderer:
+    def __init__(self, scenario: Scenario) -> None:
+        self.scenario = scenario
+        self.camera = scenario.camera()
+        random = np.random.default_rng(scenario.seed)
+        width, height = self.camera.size
+        grid = np.stack(np.meshgrid(np.arange(width), np.arange(height)), axis=-1)
+        self._rays = self.camera.rays(grid).reshape(height, width, 2).astype(np.float32)
+        self._texture = raster.noise_texture(random)
+        self._grain = random.normal(0, GRAIN_LEVELS, (2 * height, width, 3)).round().astype(np.int8)
+        self._shakes = [Wobble(random, 1.0, 12.0) for _ in range(3)]
+        self._clouds = Wobble(random, 0.03, 0.3)
+        self._figures = [Figure(actor, random) for actor in scenario.actors]
+        self._weaves = [Wobble(random, 0.1, 0.7) for _ in scenario.actors]
+
+    def tilt_deg(self, time_s: float) -> float:
+        """The mount's tilt, without the shake."""
+        return self.scenario.tilt_deg + self.scenario.tilt_drift_deg * time_s / self.scenario.duration_s
+
+    def render(self, index: int) -> tuple[Frame, list[Truth]]:
+        scenario, time_s = self.scenario, index / self.scenario.rate_hz
+        pitch, yaw, roll = (scenario.vibration_deg * shake(time_s) for shake in self._shakes)
+        turn = Rotation.from_euler("zyx", [roll, yaw, -pitch - self.tilt_deg(time_s)], degrees=True)
+        to_road = LEVEL_CAMERA @ turn.as_matrix()
+        places = [self._place_m(actor, time_s) for actor in range(len(self._figures))]
+
+        bgr = np.empty((self.camera.height_px, self.camera.width_px, 3), np.uint8)
+        shadows = np.array(places).reshape(-1, 2) + (0.9, 0.1)
+        view = self._rays, to_road, scenario.camera_height_m, scenario.speed_m_s * time_s
+        raster.draw_scenery(bgr, *view, 1 / self.camera.fx_px, self._texture, shadows)
+        truths = self._draw_actors(bgr, places, to_road, time_s)
+
+        gain = 1.05 - scenario.light_change * (1 + math.tanh(2 * self._clouds(time_s))) / 2
+        grain = self._grain[index * 7919 % len(bgr) :][: len(bgr)]
+        return Frame(to_ns(time_s), BgrPicture(raster.develop(bgr, scenario.blur_px, gain, grain))), truths
+
+    def _place_m(self, actor: int, time_s: float) -> tuple[float, float]:
+        distance_m, lateral_m = self.scenario.actors[actor].place_m(time_s)
+        return distance_m - self.scenario.offset_m, lateral_m + 0.04 * self._sway(actor, time_s)
+
+    def _sway(self, actor: int, time_s: float) -> float:
+        standing = self._figures[actor].kind in ("spectator", "parked_bicycle")
+        return 0.0 if standing else self._weaves[actor](time_s)
+
+    def _draw_actors(
+        self, bgr: Pixels, places: list[tuple[float, float]], to_road: Floats, time_s: float
+    ) -> list[Truth]:
+        owners = np.zeros(bgr.shape[:2], np.uint8)
+        picture = Box(0, 0, *self.camera.size)
+        drawn = []
+        for actor in sorted(range(len(places)), key=lambda actor: -places[actor][0]):
+            if not -1 < places[actor][0] < FARTHEST_DRAWN_M:
+                continue
+            capsules = self._project(actor, places[actor], to_road, time_s)
+            if not len(capsules):
+                continue
+            ends, radii = capsules[:, :4].reshape(-1, 2) + 0.5, capsules[:, 4:6].reshape(-1, 1)
+            box = Box(*(ends - radii).min(axis=0).tolist(), *(ends + radii).max(axis=0).tolist())
+            if (box & picture).area:
+                raster.draw_capsules(bgr, owners, actor + 1, capsules)
+                left, top, right, bottom = (box & picture).rounded()
+                window = owners[top:bottom, left:right]
+                drawn.append((actor, box, window, np.count_nonzero(window == actor + 1)))
+        truths = []
+        for actor, box, window, painted in sorted(drawn, key=lambda entry: entry[0]):
+            visible = np.count_nonzero(window == actor + 1) / max(painted, 1) * box.share_inside(picture)
+            range_m, lateral_m = places[actor]
+            kind, distance_m = self._figures[actor].kind, range_m + self.scenario.offset_m
+            truths.append(Truth(actor, kind, range_m, lateral_m, distance_m, float(visible), box & picture))
+        return truths
+
+    def _project(self, actor: int, place_m: tuple[float, float], to_road: Floats, time_s: float) -> Floats:
+        """The actor's capsules in pixels, farthest first."""
+        capsules = self._figures[actor].capsules(time_s)
+        sway = self._sway(actor, time_s + 0.4)
+        pose = Rotation.from_euler("xz", [1.2 * sway, 1.5 * sway], degrees=True)
+        ends = pose.apply(capsules[:, :6].reshape(-1, 3)) + (*place_m, -self.scenario.camera_height_m)
+        optical = (ends @ to_road).reshape(-1, 2, 3)
+        depths_m = optical[:, :, 2]
+        order = np.argsort(-depths_m.mean(axis=1))
+        order = order[depths_m[order].min(axis=1) > NEAREST_DRAWN_M]
+        if not len(order):
+            return np.empty((0, 9))
+        rays = (optical[order, :, :2] / depths_m[order, :, None]).reshape(-1, 2)
+        pixels = self.camera.pixels(rays)
+        lowered = rays + np.outer(capsules[order, 6:8] / depths_m[order], (0, 1))
+        radii_px = np.linalg.norm(self.camera.pixels(lowered) - pixels, axis=1)
+        return np.column_stack([pixels.reshape(-1, 4), radii_px.reshape(-1, 2), capsules[order, 8:]])

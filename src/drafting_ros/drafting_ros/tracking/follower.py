@@ -1,0 +1,179 @@
+"""One rider's track: where they are, what they look like, and what they have proved to be."""
+
+import math
+
+import numpy as np
+
+from drafting_ros.anatomy import BARS, FEET, GROUND, HEAD, row_inside, touches_side, whole_spot
+from drafting_ros.motion import Motion, Spot
+from drafting_ros.observations import CYCLIST, PERSON, UNCONFIRMED, Detection, Track
+from drafting_ros.tracking.dsst import Dsst
+from drafting_ros.tracking.landmarks import Landmarks
+from sport_core.boxes import Box
+from sport_core.camera import Camera, Floats
+from sport_core.clock import to_ns, to_s
+from sport_core.pictures import Frame, Picture
+
+LEAST_MATCH = 0.22
+LEAST_MATCH_AFTER_LOSS = 0.33
+HIDDEN_SHARE = 0.7
+CROWDED_SHARE = 0.12
+RESCALE_INTERVAL_NS = to_ns(0.06)
+LEARN_INTERVAL_NS = to_ns(0.19)
+MEMORY_S = 1.2
+TRUSTED_WITHOUT_DETECTION_S = 4.0
+SAME_COLOUR = 0.3
+BLURRED_TO_CLEAR_PX = (55, 105)
+
+
+def jersey_colour(picture: Picture, box: Box) -> Floats | None:
+    """The torso's colour in logarithms, with brightness, which the light changes, weighed down."""
+    torso = Box.around(
+        box.x_px, box.top_px + 0.27 * box.height_px, 0.14 * box.height_px, 0.16 * box.height_px
+    )
+    torso = Box(*(torso & picture.box).rounded())
+    if min(torso.width_px, torso.height_px) < 2:
+        return None
+    colour = np.log(np.median(picture.crop(torso, (6, 6)).reshape(-1, 3), axis=0) + 20.0)
+    return np.asarray(colour - 0.7 * colour.mean())
+
+
+class Follower:
+    def __init__(self, rider: int, camera: Camera, frame: Frame, detection: Detection) -> None:
+        self.rider = rider
+        self.spot = whole_spot(detection)
+        self.seen_ns = self.detected_ns = self._stamp_ns = frame.stamp_ns
+        self._motion = Motion(camera, frame.stamp_ns, self.spot)
+        self._landmarks = Landmarks(self.spot, detection)
+        self._colour: Floats | None = None
+        self._bicycle = self._motorbike = self._looks = 0.0
+        self._cyclist = False
+        self.covered = 0.0
+        self._restart_filter(frame)
+        self.correct(frame, detection)
+
+    @property
+    def box(self) -> Box:
+        return self._landmarks.box(self.spot)
+
+    @property
+    def seen(self) -> bool:
+        return self.seen_ns == self._stamp_ns
+
+    def predict(self, stamp_ns: int) -> None:
+        before = self.spot
+        self._was_seen = self.seen
+        self.spot = self._motion.predict(stamp_ns)
+        elapsed_s = to_s(stamp_ns - self._stamp_ns)
+        self._landmarks.drift(elapsed_s, math.log(self.spot.size_px / before.size_px))
+        self._stamp_ns = stamp_ns
+
+    def follow(self, frame: Frame) -> None:
+        """Find the rider near the prediction by correlation, unless they are hidden."""
+        stamp_ns, gray = frame.stamp_ns, frame.picture.gray
+        if self.covered > HIDDEN_SHARE or to_s(stamp_ns - self.detected_ns) > TRUSTED_WITHOUT_DETECTION_S:
+            return
+        spot, match = self._filter.locate(gray, self.spot)
+        if match < (LEAST_MATCH if self._was_seen else LEAST_MATCH_AFTER_LOSS):
+            return
+        clear = self.covered < CROWDED_SHARE
+        if not (clear and self._was_seen):
+            # Beside another rider, or after a loss, a peak may belong to somebody else.
+            if self.colour_change(frame.picture, self._landmarks.box(spot)) > SAME_COLOUR:
+                return
+        if stamp_ns - self._rescaled_ns >= RESCALE_INTERVAL_NS and self.covered < 0.35:
+            spot, self._rescaled_ns = self._filter.rescale(gray, spot), stamp_ns
+        self._motion.observe(stamp_ns, spot, smoothing_s=0.35 if clear else 1.5)
+        self.spot, self.seen_ns = spot, stamp_ns
+        if clear and stamp_ns - self._learnt_ns >= LEARN_INTERVAL_NS and self._rescaled_ns == stamp_ns:
+            elapsed_s = min(to_s(stamp_ns - self._learnt_ns), 0.3)
+            self._filter.learn(gray, spot, 1 - math.exp(-elapsed_s / MEMORY_S))
+            self._learnt_ns = stamp_ns
+
+    def colour_change(self, picture: Picture, box: Box) -> float:
+        colour = jersey_colour(picture, box)
+        return 0.0 if colour is None or self._colour is None else float(np.linalg.norm(colour - self._colour))
+
+    def mismatch(self, frame: Frame, detection: Detection) -> float:
+        """Below 1 where the detection may be this rider."""
+        spot, mine = whole_spot(detection), self._landmarks.whole(self.spot)
+        apart, resized = spot.separation(mine)
+        lost_s = to_s(frame.stamp_ns - self.seen_ns)
+        cut = touches_side(detection.box, frame.picture.box) or not row_inside(
+            detection.box.bottom_px, frame.picture.box
+        )
+        size_slack = (
+            0.25 + 3 * detection.sigma_px / spot.size_px + 0.15 * (detection.vehicle is None) + 0.4 * cut
+        )
+        place = math.hypot(
+            apart / min(0.33 + 0.5 * lost_s, 1.0), resized / (size_slack + 0.1 * min(lost_s, 2))
+        )
+        if place >= 1:
+            return place
+        colour = self.colour_change(frame.picture, self._outline(detection)) / SAME_COLOUR
+        certain = self.seen and self.covered < CROWDED_SHARE
+        return (
+            math.hypot(place, min(colour, 2) / 4) if certain else max(math.hypot(place, colour) / 1.3, colour)
+        )
+
+    def correct(self, frame: Frame, detection: Detection) -> None:
+        lost = not self.seen
+        if detection.coarse:
+            self.detected_ns = self.detected_ns if lost else frame.stamp_ns
+            return
+        if lost:
+            found, expected = whole_spot(detection), self._landmarks.whole(self.spot)
+            x_px, y_px = (self.spot[axis] + found[axis] - expected[axis] for axis in (0, 1))
+            self.spot = Spot(x_px, y_px, self.spot.size_px)
+            self._landmarks.drift(to_s(frame.stamp_ns - self.seen_ns), growth=1.0)
+        self._landmarks.correct(self.spot, detection, frame.picture.box, doubt=0.2 * self.covered)
+        whole = self._landmarks.whole(self.spot)
+        if lost or (sum(whole.separation(self.spot)) > 0.15 and self.covered < CROWDED_SHARE):
+            self._landmarks.rebase(self.spot, whole)
+            self.spot = whole
+            if lost:
+                self._motion.observe(frame.stamp_ns, whole, smoothing_s=0.7)
+            self._motion.move_to(frame.stamp_ns, whole)
+            self._restart_filter(frame)
+        self.seen_ns = self.detected_ns = frame.stamp_ns
+        if self.covered < CROWDED_SHARE and (colour := jersey_colour(frame.picture, self.box)) is not None:
+            self._colour = colour if self._colour is None else self._colour + 0.4 * (colour - self._colour)
+        self._weigh_evidence(detection)
+
+    def _outline(self, detection: Detection) -> Box:
+        spot = whole_spot(detection)
+        box = detection.box
+        return Box(box.left_px, box.top_px, box.right_px, spot.y_px + spot.size_px / 2)
+
+    def _restart_filter(self, frame: Frame) -> None:
+        self._filter = Dsst(frame.picture.gray, self.spot, self._landmarks.aspect)
+        self._rescaled_ns = self._learnt_ns = frame.stamp_ns
+
+    def _weigh_evidence(self, detection: Detection) -> None:
+        """A bicycle seen head-on shows only now and then, so the whole track decides."""
+        # Detectors also draw thin bicycles on the legs of small, blurred pedestrians.
+        clarity = float(np.interp(self.spot.size_px, BLURRED_TO_CLEAR_PX, (0, 1)))
+        if detection.vehicle and (
+            not detection.person or detection.vehicle.width_px > 0.5 * self.spot.size_px
+        ):
+            clarity = 1.0
+        self._bicycle += (0.3 + 0.7 * clarity) * detection.bicycle_score ** (6 - 5 * clarity)
+        self._motorbike += detection.motorbike_score
+        self._looks += 0.5 + 0.5 * clarity
+        # Gaining the status takes more than keeping it.
+        share, lead = (0.05, 1.0) if self._cyclist else (0.12, 2.0)
+        self._cyclist = self._bicycle >= max(0.6, share * self._looks, lead * self._motorbike)
+
+    def report(self, picture: Box, knows_bicycles: bool) -> Track:
+        def row_px(landmark: int, *witnesses: int) -> float | None:
+            row = self._landmarks.row_px(self.spot, landmark)
+            known = self._landmarks.seen & {landmark, *witnesses}
+            return row if known and row_inside(row, picture) else None
+
+        box = self.box
+        cut = touches_side(box, picture) or not (
+            row_inside(box.top_px, picture) and row_inside(box.bottom_px, picture)
+        )
+        kind = CYCLIST if self._cyclist else UNCONFIRMED if knows_bicycles else PERSON
+        rows = row_px(HEAD), row_px(BARS), row_px(GROUND, FEET)
+        return Track(self.rider, kind, box & picture, box.x_px, *rows, self._landmarks.height_sigma(), cut)

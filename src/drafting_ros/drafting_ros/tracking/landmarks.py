@@ -1,0 +1,90 @@
+"""Where head, feet, handlebars and tyre lie relative to the correlation tracker's spot.
+
+The tracker is precise from frame to frame and drifts; the detector is noisy and does not. A
+Kalman filter on the offsets between the two keeps the best of each, and its correlations let a
+landmark that is hidden follow those that are seen.
+"""
+
+import math
+
+import numpy as np
+
+from drafting_ros.anatomy import BARS, FEET, GROUND, HEAD, LEVELS, row_inside, rows_px, touches_side
+from drafting_ros.motion import Spot
+from drafting_ros.observations import Detection
+from sport_core.boxes import Box
+
+# All in heights of the rider.
+SHIFT = np.ones((4, 4))
+STRETCH = np.outer(LEVELS, LEVELS)
+BUILD_SIGMA = np.array([0.0, 0.045, 0.06, 0.0])
+DRIFT_PER_ROOT_S = 0.012**2 * SHIFT + 0.02**2 * STRETCH + np.diag([0.008, 0.008, 0.004, 0.002]) ** 2
+DRIFT_PER_GROWTH = 0.08**2 * SHIFT + 0.15**2 * STRETCH
+BOX_SIGMA = {HEAD: 0.005, FEET: 0.08, BARS: 0.07, GROUND: 0.012}  # beside the pixel error
+OUTLIER_SIGMAS = 2.0
+
+
+class Landmarks:
+    def __init__(self, spot: Spot, detection: Detection) -> None:
+        self.levels = LEVELS.copy()
+        self._covariance = 0.3**2 * (SHIFT + STRETCH) + np.diag(BUILD_SIGMA**2)
+        self.seen: set[int] = set()
+        self._middle = (detection.box.x_px - spot.x_px) / spot.size_px
+        self.aspect = detection.box.width_px / spot.size_px
+        self._has_head = detection.person is not None
+
+    def drift(self, elapsed_s: float, growth: float) -> None:
+        self._covariance += DRIFT_PER_ROOT_S * elapsed_s + DRIFT_PER_GROWTH * abs(growth)
+
+    def correct(self, spot: Spot, detection: Detection, picture: Box, doubt: float) -> None:
+        """`doubt` is an extra error, for a rider who is partly hidden."""
+        margin_px = 2 + detection.sigma_px
+        if touches_side(detection.box, picture, margin_px):
+            doubt += 0.12  # the lowest wheel or the head may be outside
+        pixel_sigma = detection.sigma_px / spot.size_px
+        for landmark, row_px in rows_px(detection).items():
+            if not row_inside(row_px, picture, margin_px):
+                continue
+            surprise = (row_px - spot.y_px) / spot.size_px - self.levels[landmark]
+            variance = (
+                self._covariance[landmark, landmark] + pixel_sigma**2 + (BOX_SIGMA[landmark] + doubt) ** 2
+            )
+            variance *= max(1.0, abs(surprise) / math.sqrt(variance) / OUTLIER_SIGMAS)
+            gain = self._covariance[landmark] / variance
+            self.levels += gain * surprise
+            self._covariance -= np.outer(gain, gain) * variance
+            self.seen.add(landmark)
+        trust = 1 / (1.3 + (math.hypot(pixel_sigma, doubt) / 0.04) ** 2)
+        self._middle += trust * ((detection.box.x_px - spot.x_px) / spot.size_px - self._middle)
+        self.aspect += trust * (detection.box.width_px / spot.size_px - self.aspect)
+
+    def whole(self, spot: Spot) -> Spot:
+        """The middle and height of the whole cyclist."""
+        head, ground = float(self.levels[HEAD]), float(self.levels[GROUND])
+        return Spot(
+            spot.x_px + self._middle * spot.size_px,
+            spot.y_px + (head + ground) / 2 * spot.size_px,
+            max(ground - head, 0.2) * spot.size_px,
+        )
+
+    def rebase(self, old: Spot, new: Spot) -> None:
+        """Keep the landmarks where they are in the picture while the tracker's spot changes."""
+        ratio = old.size_px / new.size_px
+        self.levels = self.levels * ratio + (old.y_px - new.y_px) / new.size_px
+        self._middle = self._middle * ratio + (old.x_px - new.x_px) / new.size_px
+        self.aspect *= ratio
+        self._covariance *= ratio**2
+
+    def row_px(self, spot: Spot, landmark: int) -> float:
+        return spot.y_px + float(self.levels[landmark]) * spot.size_px
+
+    def box(self, spot: Spot) -> Box:
+        x_px, half_px = spot.x_px + self._middle * spot.size_px, self.aspect * spot.size_px / 2
+        top_px = self.row_px(spot, HEAD if self._has_head else BARS)
+        return Box(x_px - half_px, top_px, x_px + half_px, self.row_px(spot, GROUND))
+
+    def height_sigma(self) -> float:
+        """The relative error of the box's height."""
+        top, c = HEAD if self._has_head else BARS, self._covariance
+        variance = c[top, top] + c[GROUND, GROUND] - 2 * c[top, GROUND]
+        return math.sqrt(max(variance, 0)) / max(float(self.levels[GROUND] - self.levels[top]), 0.1)

@@ -1,0 +1,194 @@
+"""Dataclasses to and from the bytes of ROS messages, without ROS.
+
+The bytes are the same in a bag and on a topic, so this is the only conversion there is.
+"""
+
+import math
+import struct
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any, Generic, TypeVar, get_args, get_type_hints
+
+import numpy as np
+from rosbags.image import ImageError, image_to_cvimage
+from rosbags.interfaces import Nodetype
+from rosbags.serde import SerdeError
+from rosbags.typesys import Stores, get_types_from_msg, get_typestore
+from rosbags.typesys.store import Typestore
+
+from sport_core.camera import Camera
+from sport_core.clock import NS_PER_S
+from sport_core.errors import InputError
+from sport_core.pictures import BgrPicture, EncodedPicture, Frame, check_size
+
+T = TypeVar("T")
+
+IMAGE = "sensor_msgs/msg/Image"
+COMPRESSED_IMAGE = "sensor_msgs/msg/CompressedImage"
+CAMERA_INFO = "sensor_msgs/msg/CameraInfo"
+OPTICAL_FRAME = "camera_optical_frame"
+_CASTS: dict[str, Callable[[Any], object]] = {
+    "bool": bool,
+    "string": str,
+    "float64": lambda value: math.nan if value is None else float(value),
+}
+
+
+@cache
+def typestore() -> Typestore:
+    store = get_typestore(Stores.ROS2_HUMBLE)
+    types = {}
+    for path in Path(__file__).with_name("msg").glob("*.msg"):
+        types |= get_types_from_msg(path.read_text(encoding="utf-8"), f"sport_msgs/msg/{path.stem}")
+    store.register(types)
+    return store
+
+
+def make(type_name: str, **fields: object) -> Any:
+    return typestore().types[type_name](**fields)
+
+
+def serialised(message: Any) -> bytes:
+    return bytes(typestore().serialize_cdr(message, message.__msgtype__))
+
+
+def deserialised(data: bytes, type_name: str, source: object) -> Any:
+    try:
+        return typestore().deserialize_cdr(data, type_name)
+    except (SerdeError, struct.error, ValueError, IndexError, AssertionError):
+        raise InputError(source, f"a damaged {type_name} message") from None
+
+
+def header(stamp_ns: int, frame_id: str = OPTICAL_FRAME) -> Any:
+    seconds, nanoseconds = divmod(stamp_ns, NS_PER_S)
+    stamp = make("builtin_interfaces/msg/Time", sec=seconds, nanosec=nanoseconds)
+    return make("std_msgs/msg/Header", stamp=stamp, frame_id=frame_id)
+
+
+def stamp_of(data: bytes) -> int:
+    """The stamp of a message that begins with a header, without reading the rest."""
+    seconds, nanoseconds = struct.unpack_from("<iI" if data[1] else ">iI", data, 4)
+    return int(seconds * NS_PER_S + nanoseconds)
+
+
+class Codec(Generic[T]):
+    """Joins a class to a topic whose message has fields of the same names.
+
+    ``stamp_ns`` is the header, None is NaN or an empty sequence, and a tuple is a sequence.
+    """
+
+    def __init__(self, kind: type[T], type_name: str, topic: str) -> None:
+        self.kind, self.type_name, self.topic = kind, type_name, topic
+
+    def encode(self, value: T) -> bytes:
+        return serialised(_to_message(value, self.type_name))
+
+    def decode(self, data: bytes) -> T:
+        message = deserialised(data, self.type_name, self.topic)
+        value: T = _from_message(message, self.kind, stamp_of(data) if hasattr(message, "header") else 0)
+        return value
+
+
+def _to_message(value: Any, type_name: str) -> Any:
+    definition: Any = typestore().fielddefs[type_name][1]
+    fields = {}
+    for name, (node, detail) in definition:
+        item: Any = header(value.stamp_ns) if name == "header" else getattr(value, name)
+        if node == Nodetype.BASE:
+            item = _CASTS.get(detail[0], int)(item)
+        elif node == Nodetype.SEQUENCE:
+            items = item if isinstance(item, tuple) else () if item is None else (item,)
+            item = [_to_message(each, detail[0][1]) for each in items]
+        elif name != "header":
+            item = _to_message(item, detail)
+        fields[name] = item
+    return make(type_name, **fields)
+
+
+@cache
+def _hints(kind: type) -> dict[str, tuple[Any, bool]]:
+    """Each field's innermost class, and whether the field may be None."""
+    return {
+        name: ((get_args(hint) or (hint,))[0], type(None) in get_args(hint))
+        for name, hint in get_type_hints(kind).items()
+    }
+
+
+def _from_message(message: Any, kind: Any, stamp_ns: int = 0) -> Any:
+    fields: dict[str, object] = {}
+    for name, (node, _) in typestore().fielddefs[message.__msgtype__][1]:
+        if name == "header":
+            fields["stamp_ns"] = stamp_ns
+            continue
+        item, (inner, optional) = getattr(message, name), _hints(kind)[name]
+        if node == Nodetype.SEQUENCE:
+            items = tuple(_from_message(each, inner) for each in item)
+            fields[name] = next(iter(items), None) if optional else items
+        elif node == Nodetype.NAME:
+            fields[name] = _from_message(item, inner)
+        else:
+            fields[name] = None if optional and math.isnan(item) else item
+    return kind(**fields)
+
+
+def encode_frame(frame: Frame, type_name: str, frame_id: str = OPTICAL_FRAME) -> bytes:
+    fields: dict[str, object] = {"header": header(frame.stamp_ns, frame_id)}
+    if type_name == COMPRESSED_IMAGE:
+        name, data = frame.picture.compressed()
+        fields |= {"format": name, "data": np.frombuffer(data, np.uint8)}
+    else:
+        width, height = frame.picture.size
+        fields |= {"width": width, "height": height, "step": 3 * width, "encoding": "bgr8"}
+        fields |= {"is_bigendian": 0, "data": frame.picture.bgr.ravel()}
+    return serialised(make(type_name, **fields))
+
+
+def decode_frame(data: bytes, type_name: str, source: object) -> Frame:
+    image = deserialised(data, type_name, source)
+    if type_name == COMPRESSED_IMAGE:
+        return Frame(stamp_of(data), EncodedPicture(image.data.tobytes(), source))
+    check_size((image.width, image.height), source)
+    try:
+        pixels: Any = image_to_cvimage(_without_row_padding(image), "bgr8")
+    except (ImageError, TypeError, ValueError) as error:
+        raise InputError(source, f"cannot read a '{image.encoding}' image: {error}") from None
+    return Frame(stamp_of(data), BgrPicture(pixels))
+
+
+def _without_row_padding(image: Any) -> Any:
+    """rosbags-image does not look at ``step``."""
+    row_bytes = image_to_cvimage(replace(image, height=1)).nbytes
+    if image.step <= row_bytes:
+        return image
+    return replace(image, data=image.data.reshape(image.height, image.step)[:, :row_bytes].ravel())
+
+
+def encode_camera(camera: Camera, stamp_ns: int, frame_id: str = OPTICAL_FRAME) -> bytes:
+    model, distortion = camera.ros_distortion()
+    whole = make(
+        "sensor_msgs/msg/RegionOfInterest", x_offset=0, y_offset=0, height=0, width=0, do_rectify=False
+    )
+    info = make(
+        CAMERA_INFO,
+        header=header(stamp_ns, frame_id),
+        width=camera.width_px,
+        height=camera.height_px,
+        distortion_model=model,
+        d=np.array(distortion, np.float64),
+        k=camera.matrix.ravel(),
+        r=np.eye(3).ravel(),
+        p=np.array(camera.projection()),
+        binning_x=0,
+        binning_y=0,
+        roi=whole,
+    )
+    return serialised(info)
+
+
+def decode_camera(data: bytes, source: object) -> Camera:
+    info = deserialised(data, CAMERA_INFO, source)
+    return Camera.from_ros(
+        (info.width, info.height), info.k.tolist(), info.distortion_model, info.d.tolist(), source
+    )

@@ -1,0 +1,1 @@
+"""Neural networks: fetched and exported to ONNX once, then run without PyTorch."""

@@ -1,0 +1,83 @@
+"""Runs an ONNX file on the fastest runtime that is installed."""
+
+import os
+import sys
+from collections.abc import Callable
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sport_core.errors import InputError
+
+Tensor = NDArray[np.float32]
+Infer = Callable[[Tensor], Tensor]
+
+PROVIDERS = {
+    "tensorrt": "TensorrtExecutionProvider",
+    "cuda": "CUDAExecutionProvider",
+    "onnxruntime": "CPUExecutionProvider",
+}
+FASTEST_FIRST = ("tensorrt", "cuda", "openvino", "onnxruntime")
+LARGEST_INPUT_PX = 1280
+
+
+def load(path: Path, runtime: str = "auto", threads: int = 0) -> tuple[str, Infer]:
+    """The runtime's name, and a function from the model's input to its first output."""
+    for name in FASTEST_FIRST if runtime == "auto" else (runtime,):
+        infer = _openvino(path, threads) if name == "openvino" else _onnxruntime(path, name, threads)
+        if infer is not None:
+            return name, infer
+    raise InputError(f"runtime {runtime}", 'not available here; pip install ".[vision]" brings the CPU ones')
+
+
+def _openvino(path: Path, threads: int) -> Infer | None:
+    if find_spec("openvino") is None:
+        return None
+    # Importing OpenVINO's converter sends a usage report; without it, the rest still works.
+    sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]
+    import openvino
+
+    config = {"PERFORMANCE_HINT": "LATENCY", "INFERENCE_NUM_THREADS": threads, "ENABLE_CPU_PINNING": False}
+    request = openvino.Core().compile_model(path, "CPU", config).create_infer_request()
+    return lambda images: np.asarray(request.infer([images], share_inputs=True)[0])
+
+
+def _onnxruntime(path: Path, name: str, threads: int) -> Infer | None:
+    if find_spec("onnxruntime") is None:
+        return None
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    if PROVIDERS[name] not in onnxruntime.get_available_providers():
+        return None
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    session = onnxruntime.InferenceSession(str(path), options, providers=_providers(path, name))
+    if PROVIDERS[name] not in session.get_providers():  # built in, but its libraries are missing
+        return None
+    input_name = session.get_inputs()[0].name
+    return lambda images: np.asarray(session.run(None, {input_name: images})[0])
+
+
+def _providers(path: Path, name: str) -> list[Any]:
+    # An exhaustive search for convolution algorithms would stall on every new size of crop.
+    cuda = PROVIDERS["cuda"], {"cudnn_conv_algo_search": "HEURISTIC"}
+    # One profile for all sizes of crop, so that the engine is built once and then read from disk.
+    tensorrt = (
+        PROVIDERS["tensorrt"],
+        {
+            "trt_fp16_enable": True,
+            "trt_engine_cache_enable": True,
+            "trt_engine_cache_path": str(path.parent),
+            "trt_profile_min_shapes": "images:1x3x32x32",
+            "trt_profile_opt_shapes": "images:1x3x320x320",
+            "trt_profile_max_shapes": f"images:1x3x{LARGEST_INPUT_PX}x{LARGEST_INPUT_PX}",
+        },
+    )
+    chain: list[Any] = [tensorrt, cuda, PROVIDERS["onnxruntime"]]
+    return chain[list(PROVIDERS).index(name) :]

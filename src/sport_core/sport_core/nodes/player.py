@@ -1,0 +1,83 @@
+"""Plays a bag. Its camera appears on image_raw and camera_info, whatever it was recorded as."""
+
+import time
+
+from sport_core import messages
+from sport_core.bags import Bag, Record
+from sport_core.errors import InputError
+from sport_core.footage import Footage
+from sport_core.footage_settings import FootageSettings
+from sport_core.node_settings import PaceSettings, PlayerSettings
+from sport_core.ros.images import FrameOutlet
+from sport_core.ros.node import SportNode, run
+from sport_core.ros.pacing import Pacer
+from sport_core.ros.topics import message_class
+
+CLOCK = "rosgraph_msgs/msg/Clock"
+RESULT_PACKAGES = ("sport_msgs/", "diagnostic_msgs/")
+NEVER_PLAYED = ("/clock", "/rosout", "/parameter_events")
+
+
+class PlayerNode(SportNode):
+    NAME = "player"
+
+    def configure(self) -> None:
+        settings, reading = self.settings(PlayerSettings), self.settings(FootageSettings)
+        pace = self.settings(PaceSettings)
+        self._bag = bag = Bag(settings.bag)
+        self._images = bag.image_topic(reading.topic)
+        self._pacer = Pacer(self, pace, frames=self._images is not None)
+        self._outlet = None
+        skipped = set(NEVER_PLAYED)
+        if self._images:
+            self._camera = Footage(settings.bag, reading).camera
+            self._outlet = FrameOutlet(self, [bag.types[self._images]], self._pacer.lockstep)
+            skipped |= set(bag.topics_of(messages.IMAGE, messages.COMPRESSED_IMAGE, messages.CAMERA_INFO))
+        self._others = {
+            topic: self.publisher(topic, type_name, depth=1000)
+            for topic, type_name in bag.types.items()
+            if topic not in skipped
+            and (settings.play_results or not type_name.startswith(RESULT_PACKAGES))
+            and self._installed(type_name)
+        }
+        self._clock_outlet = (
+            self.publisher("/clock", CLOCK, 1, False) if self.get_parameter("use_sim_time").value else None
+        )
+        self.work(self._play)
+
+    def _installed(self, type_name: str) -> bool:
+        try:
+            message_class(type_name)
+        except (ImportError, AttributeError):
+            self.get_logger().warning(f"skipping {type_name}: its package is not installed")
+            return False
+        return True
+
+    def _play(self) -> None:
+        self._pacer.wait_for_graph(self._outlet.local_listeners if self._outlet else ())
+        for record in self._bag.records({*self._others, *filter(None, [self._images])}):
+            if not self._pacer.wait_until(record.received_ns):
+                return
+            self._publish(record)
+        self._pacer.drain()
+        self.finish()
+
+    def _publish(self, record: Record) -> None:
+        begun = time.monotonic()
+        if self._clock_outlet:
+            now = messages.make(CLOCK, clock=messages.header(record.received_ns).stamp)
+            self._clock_outlet.publish(messages.serialised(now))
+        if record.topic in self._others:
+            self._others[record.topic].publish(record.data)
+        elif self._outlet:
+            frame = messages.decode_frame(record.data, self._bag.types[record.topic], self._bag.path)
+            if frame.picture.size != self._camera.size:
+                raise InputError(self._bag.path, "the picture changes size")
+            self._pacer.admit(frame.stamp_ns)
+            self._outlet.publish(frame, self._camera, record.data)
+        if record.topic == self._images or not self._images:
+            self.health.done(begun)
+
+
+def main() -> None:
+    run(PlayerNode)

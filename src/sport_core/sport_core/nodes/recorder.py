@@ -1,0 +1,53 @@
+"""Records topics to a rosbag2 folder."""
+
+import time
+from functools import partial
+from pathlib import Path
+
+from sport_core.bags import BagWriter, Record
+from sport_core.errors import InputError
+from sport_core.messages import typestore
+from sport_core.node_settings import RecorderSettings
+from sport_core.ros.node import SportNode, run
+from sport_core.ros.topics import Inlet
+
+DEPTH = 256
+
+
+class RecorderNode(SportNode):
+    NAME = "recorder"
+    _writer: BagWriter | None = None
+
+    def configure(self) -> None:
+        settings = self.settings(RecorderSettings)
+        self._path = settings.output_bag or Path(time.strftime("ride-%Y%m%d-%H%M%S"))
+        topics = [
+            self.resolve_topic_name(topic.strip())
+            for topic in settings.record_topics.split(",")
+            if topic.strip()
+        ]
+        try:
+            self._writer = BagWriter(self._path, settings.storage)
+        except OSError as error:
+            raise InputError(self._path, error) from None
+        for topic in topics:
+            Inlet(self, [topic], partial(self._write, topic), depth=DEPTH)
+        self.health.waiting_for = ", ".join(topics)
+        self.get_logger().info(f"recording to {self._path.absolute()}")
+
+    def _write(self, topic: str, data: bytes, type_name: str) -> None:
+        assert self._writer is not None
+        if type_name not in typestore().types:
+            self.health.drop(f"{topic}: {type_name} is neither a standard message nor in sport_msgs")
+            return
+        begun = time.monotonic()
+        self._writer.write(Record(topic, time.time_ns(), data), type_name)
+        self.health.done(begun)
+
+    def close(self) -> None:
+        if self._writer is not None:
+            self._writer.close()
+
+
+def main() -> None:
+    run(RecorderNode)

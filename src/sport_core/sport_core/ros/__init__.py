@@ -1,0 +1,1 @@
+"""What the nodes share. Only the modules here and in ``nodes`` import rclpy."""

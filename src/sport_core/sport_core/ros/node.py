@@ -1,0 +1,166 @@
+"""The base of every node, and the loop that runs one node or several in a process."""
+
+import signal
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import rclpy
+from rcl_interfaces.msg import ParameterDescriptor
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from rclpy.signals import SignalHandlerOptions
+
+from sport_core.errors import InputError
+from sport_core.messages import Codec
+from sport_core.node_settings import LifeSettings
+from sport_core.ros.health import DIAGNOSTICS, OK, Health
+from sport_core.ros.topics import DEPTH, Inlet, every, message_class, quality
+from sport_core.settings import S, validated
+
+T = TypeVar("T")
+
+UNSET = "default"  # a launch file cannot leave a parameter out, so it passes this word
+END_TOPIC, END_TYPE = "end_of_input", "std_msgs/msg/Empty"
+LINGER_S = {False: 1.0, True: 6.0}  # for the last messages to leave; after a failure, for late starters
+
+
+class Life:
+    """The state that the nodes of one process share."""
+
+    def __init__(self) -> None:
+        self.stopping = threading.Event()
+        self.status = 0
+        self._end_at = float("inf")
+
+    def end(self, failure: object = None) -> None:
+        if failure is not None:
+            print(f"sportsense: {failure}", file=sys.stderr, flush=True)
+            self.status = 2 if isinstance(failure, InputError) else 1
+        self._end_at = min(self._end_at, time.monotonic() + LINGER_S[False])
+
+    def linger_for_others(self) -> None:
+        self._end_at = time.monotonic() + LINGER_S[bool(self.status)]
+
+    @property
+    def over(self) -> bool:
+        return self.stopping.is_set() or time.monotonic() > self._end_at
+
+
+class SportNode(Node):  # type: ignore[misc]
+    """Callbacks only fill queues; anything slow goes to `work`, which has a thread of its own."""
+
+    NAME: str
+
+    def __init__(self, life: Life) -> None:
+        super().__init__(self.NAME)
+        self.life, self.health = life, Health()
+        self._threads: list[threading.Thread] = []
+        self._said, self._reports = "", 0
+        self._diagnostics = self.publisher("/diagnostics", DIAGNOSTICS, depth=10, latched=False)
+        self._end: Any = None
+        every(self, 1.0, self._report)
+
+    def configure(self) -> None:
+        """Read the parameters and open the topics. May raise `InputError`."""
+
+    def close(self) -> None:
+        """Called once the workers have stopped."""
+
+    def settings(self, kind: type[S]) -> S:
+        given = {}
+        for name, field in kind.model_fields.items():
+            about = ParameterDescriptor(description=field.description, read_only=True, dynamic_typing=True)
+            value = self.declare_parameter(name, None, about).value
+            if value is not None and value != UNSET:
+                given[name] = value
+        return validated(kind, given, f"parameters of {self.get_name()}")
+
+    def publisher(self, topic: str, type_name: str, depth: int = DEPTH, latched: bool = True) -> Any:
+        return self.create_publisher(message_class(type_name), topic, quality(depth, latched))
+
+    def outlet(self, codec: Codec[T]) -> Callable[[T], None]:
+        publisher = self.publisher(codec.topic, codec.type_name)
+        return lambda value: publisher.publish(codec.encode(value))
+
+    def inlet(self, codec: Codec[T], callback: Callable[[T], None]) -> None:
+        Inlet(self, [codec.topic], lambda data, _: callback(codec.decode(data)), [codec.type_name])
+        self.health.waiting_for = self.resolve_topic_name(codec.topic)
+
+    def work(self, job: Callable[[], None]) -> None:
+        def guarded() -> None:
+            try:
+                job()
+            except InputError as error:
+                self.finish(error)
+            except Exception as error:
+                traceback.print_exc()
+                self.finish(error)
+
+        self._threads.append(threading.Thread(target=guarded, name=self.get_name(), daemon=True))
+
+    def finish(self, failure: object = None) -> None:
+        """End this process and, with ``exit_at_end``, the rest of the graph."""
+        self.life.end(failure)
+        if self._end is not None:
+            self._end.publish(message_class(END_TYPE)())
+            self.life.linger_for_others()
+
+    def start(self) -> None:
+        try:
+            if self.settings(LifeSettings).exit_at_end:
+                self._end = self.publisher(END_TOPIC, END_TYPE)
+                Inlet(self, [END_TOPIC], lambda *_: self.life.end(), [END_TYPE])
+            if not self.life.status:
+                self.configure()
+        except InputError as error:
+            self.finish(error)
+        for thread in self._threads:
+            thread.start()
+
+    def stop(self) -> None:
+        for thread in self._threads:
+            thread.join(timeout=3)
+        self.close()
+        self._report()
+
+    def _report(self) -> None:
+        level, text, data = self.health.report(
+            self.get_fully_qualified_name(), self.get_clock().now().nanoseconds
+        )
+        self._diagnostics.publish(data)
+        self._reports += 1
+        if self._reports > 5 and text != self._said and not self.life.over:  # start-up is no news
+            self._said = text
+            if level == OK:
+                self.get_logger().info(text)
+            else:
+                self.get_logger().warning(text)
+
+
+def run(*kinds: type[SportNode]) -> None:
+    """Run nodes in this process until a signal or the end of their input."""
+    life = Life()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: life.stopping.set())
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    executor = SingleThreadedExecutor()
+    nodes = [kind(life) for kind in kinds]
+    try:
+        for node in nodes:
+            node.start()
+            executor.add_node(node)
+        while not life.over:
+            executor.spin_once(timeout_sec=0.1)
+    finally:
+        life.stopping.set()
+        for node in nodes:
+            node.stop()
+        executor.shutdown()
+        for node in nodes:
+            node.destroy_node()
+        rclpy.shutdown()
+    sys.exit(life.status)

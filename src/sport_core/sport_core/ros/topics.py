@@ -1,0 +1,79 @@
+"""Publishing and subscribing as bytes, with a quality of service that hears any publisher."""
+
+from collections.abc import Callable, Sequence
+from importlib import import_module
+from typing import Any
+
+from rclpy.clock import Clock, ClockType
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+
+DEPTH = 64
+LOOK_EVERY_S = 0.1
+
+
+def message_class(type_name: str) -> Any:
+    package, _, name = type_name.rpartition("/")
+    return getattr(import_module(package.replace("/", ".")), name)
+
+
+def quality(depth: int = DEPTH, latched: bool = True, reliable: bool = True) -> QoSProfile:
+    """Latched topics let the nodes of a graph start in any order and miss nothing."""
+    return QoSProfile(
+        depth=depth,
+        reliability=ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT,
+        durability=DurabilityPolicy.TRANSIENT_LOCAL if latched else DurabilityPolicy.VOLATILE,
+    )
+
+
+def every(node: Node, period_s: float, callback: Callable[[], None]) -> None:
+    """A timer that also runs while simulated time stands still."""
+    node.create_timer(period_s, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
+
+class Inlet:
+    """Follows the first of `topics` that has a publisher, as reliably as that publisher allows.
+
+    A fixed best-effort subscription would lose most large images, and a fixed reliable one would
+    not hear a best-effort driver at all.
+    """
+
+    def __init__(
+        self,
+        node: Node,
+        topics: Sequence[str],
+        callback: Callable[[bytes, str], None],
+        types: Sequence[str] | None = None,
+        depth: int = DEPTH,
+    ) -> None:
+        """`callback` takes the bytes and the type's name. Without `types`, any type is taken."""
+        self._node, self._callback, self._types, self._depth = node, callback, types, depth
+        self.topics = [node.resolve_topic_name(topic) for topic in topics]
+        self._terms: tuple[str, str, bool, bool] | None = None
+        self._subscription: Any = None
+        every(node, LOOK_EVERY_S, self._look)
+
+    def _look(self) -> None:
+        for topic in self.topics if self._terms is None else [self._terms[0], *self.topics]:
+            offers = self._node.get_publishers_info_by_topic(topic)
+            if offers := [
+                offer for offer in offers if self._types is None or offer.topic_type in self._types
+            ]:
+                latched = all(o.qos_profile.durability == DurabilityPolicy.TRANSIENT_LOCAL for o in offers)
+                reliable = all(o.qos_profile.reliability == ReliabilityPolicy.RELIABLE for o in offers)
+                self._subscribe(topic, offers[0].topic_type, latched, reliable)
+                return
+
+    def _subscribe(self, topic: str, type_name: str, latched: bool, reliable: bool) -> None:
+        if self._terms == (topic, type_name, latched, reliable):
+            return
+        self._terms = topic, type_name, latched, reliable
+        if self._subscription is not None:
+            self._node.destroy_subscription(self._subscription)
+        self._subscription = self._node.create_subscription(
+            message_class(type_name),
+            topic,
+            lambda data: self._callback(data, type_name),
+            quality(self._depth, latched, reliable),
+            raw=True,
+        )

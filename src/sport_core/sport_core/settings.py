@@ -1,0 +1,84 @@
+"""A setting is declared once; flags, ROS parameters and the reference page derive from it."""
+
+import argparse
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from sport_core.errors import InputError
+
+UNITS = {"_m_s": "m/s", "_m": "m", "_s": "s", "_deg": "deg", "_px": "px", "_hz": "Hz"}
+MAX_YAML_BYTES = 1_000_000
+
+
+class Settings(BaseModel):
+    """Frozen, checked values. ``model_fields_set`` tells the given from the assumed."""
+
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True, protected_namespaces=()
+    )
+
+
+S = TypeVar("S", bound=BaseModel)
+
+
+def split_unit(name: str) -> tuple[str, str]:
+    """``tilt_deg`` gives ``("tilt", "deg")``."""
+    for suffix, unit in UNITS.items():
+        if name.endswith(suffix):
+            return name.removesuffix(suffix), unit
+    return name, ""
+
+
+def flag_of(name: str) -> str:
+    return "--" + split_unit(name)[0].replace("_", "-")
+
+
+def validated(kind: type[S], values: object, source: object) -> S:
+    try:
+        return kind.model_validate(values)
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(str(part) for part in first["loc"])
+        cause = first["msg"].removeprefix("Value error, ")
+        raise InputError(source, f"{place}: {cause}" if place else cause) from None
+
+
+def read_yaml(path: Path) -> Mapping[str, Any]:
+    import yaml
+
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_YAML_BYTES + 1)
+        if len(data) > MAX_YAML_BYTES:
+            raise InputError(path, "larger than 1 MB, so not a settings file")
+        values = yaml.safe_load(data)
+    except OSError as error:
+        raise InputError(path, error) from None
+    except (yaml.YAMLError, RecursionError, ValueError) as error:
+        raise InputError(path, f"not valid YAML: {error}") from None
+    if not isinstance(values, dict):
+        raise InputError(path, "expected YAML of the form 'key: value'")
+    return values
+
+
+def add_flags(parser: argparse.ArgumentParser, title: str, kind: type[Settings]) -> None:
+    group = parser.add_argument_group(title)
+    for name, field in kind.model_fields.items():
+        options: dict[str, Any] = {"help": field.description, "action": "store_true"}
+        if field.annotation is not bool:
+            stem, unit = split_unit(name)
+            default = "" if field.default is None else f" (default: {field.default})"
+            options = {"help": f"{field.description}{default}", "metavar": (unit or stem).upper()}
+        group.add_argument(flag_of(name), dest=name, default=argparse.SUPPRESS, **options)
+
+
+def from_flags(kind: type[S], arguments: argparse.Namespace) -> S:
+    given = {name: value for name, value in vars(arguments).items() if name in kind.model_fields}
+    try:
+        return kind.model_validate(given)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InputError(f"{flag_of(str(first['loc'][0]))} {first['input']}", first["msg"]) from None

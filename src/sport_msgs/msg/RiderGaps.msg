@@ -1,0 +1,5 @@
+# How far back everybody is in one frame.
+std_msgs/Header header
+uint64 frame
+string fault
+RiderGap[] gaps

@@ -1,0 +1,26 @@
+"""The setup.py of every Python package under src/, for colcon. pip reads pyproject.toml instead."""
+
+from pathlib import Path
+from xml.etree import ElementTree
+
+from setuptools import find_packages, setup
+
+manifest = ElementTree.parse("package.xml")
+name = manifest.findtext("name")
+nodes = sorted(path.stem for path in Path(name, "nodes").glob("[!_]*.py"))
+
+setup(
+    name=name,
+    version=manifest.findtext("version"),
+    packages=find_packages(include=[name, f"{name}.*"]),
+    package_data={"": ["*.html", "*.yaml", "msg/*.msg", "presets/*.yaml", "templates/*.html"]},
+    data_files=[
+        ("share/ament_index/resource_index/packages", [f"resource/{name}"]),
+        (f"share/{name}", ["package.xml"]),
+    ],
+    entry_points={"console_scripts": [f"{node} = {name}.nodes.{node}:main" for node in nodes]},
+    options={
+        "develop": {"script_dir": f"$base/lib/{name}"},
+        "install": {"install_scripts": f"$base/lib/{name}"},
+    },
+)
