@@ -54,31 +54,29 @@
   <set_parameter name="exit_at_end" value="$(var exit_at_end)"/>
   <set_parameter name="wait_for" value="$(var awaited)"/>
 
-  <let name="logging" value="--log-level $(var log_level)"/>
-
-  <node if="$(var composed)" pkg="drafting_ros" exec="composed" args="$(var source_node)" namespace="$(var namespace)" ros_args="$(var logging)" output="screen">
+  <node if="$(var composed)" pkg="drafting_ros" exec="composed" args="$(var source_node)" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen">
     <param from="$(var params_file)"/>
   </node>
 
   <group unless="$(var composed)">
-    <node if="$(var has_source)" pkg="sport_core" exec="$(var source_node)" namespace="$(var namespace)" ros_args="$(var logging)" output="screen">
+    <node if="$(var has_source)" pkg="sport_core" exec="$(var source_node)" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen">
       <param from="$(var params_file)"/>
     </node>
-    <node pkg="drafting_ros" exec="detector" namespace="$(var namespace)" ros_args="$(var logging)" output="screen">
+    <node pkg="drafting_ros" exec="detector" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen">
       <param from="$(var params_file)"/>
     </node>
-    <node pkg="drafting_ros" exec="tracker" namespace="$(var namespace)" ros_args="$(var logging)" output="screen">
+    <node pkg="drafting_ros" exec="tracker" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen">
       <param from="$(var params_file)"/>
     </node>
-    <node pkg="drafting_ros" exec="distance" namespace="$(var namespace)" ros_args="$(var logging)" output="screen">
+    <node pkg="drafting_ros" exec="distance" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen">
       <param from="$(var params_file)"/>
     </node>
-    <node pkg="drafting_ros" exec="probability" namespace="$(var namespace)" ros_args="$(var logging)" output="screen">
+    <node pkg="drafting_ros" exec="probability" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen">
       <param from="$(var params_file)"/>
     </node>
   </group>
 
-  <node if="$(var record)" pkg="sport_core" exec="recorder" namespace="$(var namespace)" ros_args="$(var logging)" output="screen">
+  <node if="$(var record)" pkg="sport_core" exec="recorder" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen">
     <param name="output_bag" value="$(var output_bag)"/>
     <param name="storage" value="$(var storage)"/>
     <param name="record_topics" value="$(var recorded_input)detections,tracks,gaps,verdicts,rule,/diagnostics"/>

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from drafting_ros.anatomy import whole_spot
+from drafting_ros.anatomy import touches_side, whole_spot
 from drafting_ros.motion import NOMINAL_HEIGHT_M, Motion
 from drafting_ros.observations import Detection
 from drafting_ros.settings import Mount
@@ -26,6 +26,7 @@ FARTHEST_FOLLOWED_M = 32.0
 TALLEST_M = 1.95
 FIRST_INTERVAL_S = 0.3
 CLOSE_UP_INTERVAL_S = 1.0
+AT_THE_EDGE_INTERVAL_S = 0.5
 BYSTANDER_INTERVAL_S = 2.5
 FORGET_S = 3.5
 SAVED_BUDGET_S = 0.2
@@ -74,6 +75,10 @@ class Target:
     looks: int = 0
     misses: int = 0
 
+    def box(self, stamp_ns: int) -> Box:
+        x_px, y_px, size_px = self.motion.predict(stamp_ns)
+        return Box.around(x_px, y_px, size_px * (self.aspect + 0.1), size_px * 1.1)
+
     def revise(self, stamp_ns: int, detection: Detection, vague: bool, aimed_at: bool) -> None:
         spot = whole_spot(detection)
         self.has_bicycle |= detection.bicycle_score > max(detection.motorbike_score, 0.5)
@@ -106,6 +111,7 @@ class Planner:
         self, camera: Camera, mount: Mount, appetite: Appetite, effort: float, knows_bicycles: bool
     ) -> None:
         self._camera, self._appetite, self._effort = camera, appetite, effort
+        self._picture = Box(0, 0, *camera.size)
         self._knows_bicycles = knows_bicycles
         looks = [(band_look(camera, mount, near, far, appetite.sweep_rider_px), s) for near, far, s in BANDS]
         self._sweeps = [Sweep(look, interval_s) for look, interval_s in looks if look.region.area > 256]
@@ -146,12 +152,19 @@ class Planner:
             (mismatch + (d >= len(whole)), d, t)
             for d, spot in enumerate(spots)
             for t, target in enumerate(self._targets)
-            if (mismatch := math.hypot(*spot.separation(target.motion.predict(stamp_ns)))) < 0.6
+            if (mismatch := math.hypot(*spot.separation(target.motion.predict(stamp_ns))))
+            < (1.0 if target is look.target and target.vague else 0.6)
         )
         owners: dict[int, Target] = {}
         for _, d, t in pairs:
             if d not in owners and self._targets[t] not in owners.values():
                 owners[d] = self._targets[t]
+        if (target := look.target) is not None:
+            target.looks += 1
+            if target not in owners.values():
+                target.misses += 1
+                if target.measured_ns is None and target.misses > target.has_bicycle:  # a sweep's phantom
+                    self._targets.remove(target)
         for d, (detection, spot) in enumerate(zip(found, spots, strict=True)):
             vague = detection.coarse or d >= len(whole)
             if target := owners.get(d):
@@ -163,20 +176,10 @@ class Planner:
                 if motion.place_m(spot)[2] <= FARTHEST_FOLLOWED_M:
                     self._targets.append(Target(motion))
                     self._targets[-1].revise(stamp_ns, detection, vague, aimed_at=True)
-        if (target := look.target) is not None:
-            target.looks += 1
-            if target not in owners.values():
-                target.misses += 1
-                if target.measured_ns is None:  # a sweep's phantom
-                    self._targets.remove(target)
 
     def _explained(self, stamp_ns: int, box: Box) -> bool:
         """Whether a vague box is most likely a part of somebody already known."""
-        spots = ((target, target.motion.predict(stamp_ns)) for target in self._targets)
-        return any(
-            box.share_inside(Box.around(x, y, size * (target.aspect + 0.1), size * 1.1)) > 0.6
-            for target, (x, y, size) in spots
-        )
+        return any(box.share_inside(target.box(stamp_ns)) > 0.6 for target in self._targets)
 
     def _urgency(self, choice: Sweep | Target, stamp_ns: int) -> float:
         """Time since the last look, over the time that there should be between looks."""
@@ -197,6 +200,8 @@ class Planner:
             if unsettled
             else min(FIRST_INTERVAL_S + 0.12 * choice.looks, CLOSE_UP_INTERVAL_S)
         )
+        if touches_side(choice.box(stamp_ns), self._picture):
+            interval_s = min(interval_s, AT_THE_EDGE_INTERVAL_S)
         moved = sum(spot.separation(choice.motion.predict(choice.looked_ns)))
         return max(waited_s * self._effort / interval_s, moved / 0.45)
 

@@ -1,10 +1,18 @@
 """Rides that put the pipeline on trial under 10m20s. The seed draws riders, paths and mount."""
 
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from drafting_ros.analysis import analyze
+from drafting_ros.evaluation.scoring import Score, read_samples, score
+from drafting_ros.pipeline import Setup
+from drafting_ros.settings import VerdictSettings
+from drafting_ros.simulation.film import cached
 from drafting_ros.simulation.scenario import Actor, Scenario
+from sport_core.footage_settings import FootageSettings
 
 RULE = "10m20s"
 
@@ -76,4 +84,59 @@ def crossing(seed: int, **picture: Any) -> Scenario:
     return _scenario(seed, 16, actors, picture)
 
 
-TRIALS = {trial.__name__: trial for trial in (drafter, passer, bystanders, crossing)}
+def wheel(seed: int, **picture: Any) -> Scenario:
+    """Actor 0 sits right on the wheel, too close to fit the picture, and is the one offence."""
+    _, line = _side_and_line(seed)
+    return _scenario(seed, 26, [Actor(path=[(0, 5, line), (3, 2.7, line)])], picture)
+
+
+def pack(seed: int, **picture: Any) -> Scenario:
+    """Six riders across the road, one of them just overtaken, for too short a time to offend."""
+    side, _ = _side_and_line(seed)
+    places = [(6, -2.2), (9, 0.9), (12, -1.0), (15, 3.0), (19, 0.1)]
+    actors = [
+        Actor(path=[(0, back_m, aside_m * side), (15, back_m + 2, aside_m * side)])
+        for back_m, aside_m in places
+    ]
+    return _scenario(seed, 15, [*actors, Actor(path=[(0, 0, 1.7 * side), (15, 7, 2.2 * side)])], picture)
+
+
+TRIALS = {trial.__name__: trial for trial in (drafter, passer, bystanders, crossing, wheel, pack)}
+OFFENDERS = {"drafter": {0}, "wheel": {0}}
+FEWEST_FRAMES_S = 0.3  # two boxes overlap for a moment when riders cross, whoever is who
+
+
+@dataclass(frozen=True)
+class Outcome:
+    score: Score
+    offences: int
+    right_calls: int
+    wrong_calls: int
+    identity_faults: int
+    """Extra numbers for one cyclist, extra cyclists under one number, and riders who are no cyclists."""
+
+
+def hold_trial(name: str, seed: int, out: Path, **picture: Any) -> Outcome:
+    """Render the ride, analyze it with the default settings, and compare with the truth."""
+    film = cached(TRIALS[name](seed, **picture))
+    setup = Setup(film.mount, verdict=VerdictSettings(rule=RULE))
+    summary = analyze(film.video, out, FootageSettings(camera=film.camera_file), setup)
+    result = score(read_samples(out / "distances.csv"), film.truth())
+    actors = result.actors_by_rider()
+    called = [
+        max(actors[call["rider"]].items(), key=lambda item: item[1], default=(-1, 0))[0]
+        for call in summary["violations"]
+    ]
+    offenders = OFFENDERS.get(name, set())
+    right_calls = len(offenders & set(called))
+    least = FEWEST_FRAMES_S * film.scenario.rate_hz
+    links = [
+        (rider, actor)
+        for rider, frames in actors.items()
+        for actor, count in frames.items()
+        if count >= least
+    ]
+    cyclists = [(rider, actor) for rider, actor in links if film.scenario.actors[actor].kind == "cyclist"]
+    named, followed = {rider for rider, _ in cyclists}, {actor for _, actor in cyclists}
+    faults = 2 * len(cyclists) - len(named) - len(followed) + summary["riders"] - len(named)
+    return Outcome(result, len(offenders), right_calls, len(called) - right_calls, faults)

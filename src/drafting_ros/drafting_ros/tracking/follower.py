@@ -8,7 +8,7 @@ from drafting_ros.anatomy import BARS, FEET, GROUND, HEAD, row_inside, touches_s
 from drafting_ros.motion import Motion, Spot
 from drafting_ros.observations import CYCLIST, PERSON, UNCONFIRMED, Detection, Track
 from drafting_ros.tracking.dsst import Dsst
-from drafting_ros.tracking.landmarks import Landmarks
+from drafting_ros.tracking.landmarks import NEAR_THE_EDGE, Landmarks
 from sport_core.boxes import Box
 from sport_core.camera import Camera, Floats
 from sport_core.clock import to_ns, to_s
@@ -22,6 +22,7 @@ RESCALE_INTERVAL_NS = to_ns(0.06)
 LEARN_INTERVAL_NS = to_ns(0.19)
 MEMORY_S = 1.2
 TRUSTED_WITHOUT_DETECTION_S = 4.0
+TRUSTED_AT_THE_EDGE_S = 1.0
 SAME_COLOUR = 0.3
 BLURRED_TO_CLEAR_PX = (55, 105)
 
@@ -49,6 +50,7 @@ class Follower:
         self._bicycle = self._motorbike = self._looks = 0.0
         self._cyclist = False
         self.covered = 0.0
+        self.misses = 0
         self._restart_filter(frame)
         self.correct(frame, detection)
 
@@ -71,7 +73,7 @@ class Follower:
     def follow(self, frame: Frame) -> None:
         """Find the rider near the prediction by correlation, unless they are hidden."""
         stamp_ns, gray = frame.stamp_ns, frame.picture.gray
-        if self.covered > HIDDEN_SHARE or to_s(stamp_ns - self.detected_ns) > TRUSTED_WITHOUT_DETECTION_S:
+        if self.covered > HIDDEN_SHARE or not self._trusted(frame):
             return
         spot, match = self._filter.locate(gray, self.spot)
         if match < (LEAST_MATCH if self._was_seen else LEAST_MATCH_AFTER_LOSS):
@@ -89,6 +91,12 @@ class Follower:
             elapsed_s = min(to_s(stamp_ns - self._learnt_ns), 0.3)
             self._filter.learn(gray, spot, 1 - math.exp(-elapsed_s / MEMORY_S))
             self._learnt_ns = stamp_ns
+
+    def _trusted(self, frame: Frame) -> bool:
+        """A correlation filter will happily follow the scenery that a rider has left."""
+        leaving = touches_side(self.box, frame.picture.box)
+        patience_s = TRUSTED_AT_THE_EDGE_S if leaving else TRUSTED_WITHOUT_DETECTION_S
+        return to_s(frame.stamp_ns - self.detected_ns) <= patience_s and self.misses < (1 if leaving else 3)
 
     def colour_change(self, picture: Picture, box: Box) -> float:
         colour = jersey_colour(picture, box)
@@ -118,6 +126,7 @@ class Follower:
 
     def correct(self, frame: Frame, detection: Detection) -> None:
         lost = not self.seen
+        self.misses = 0
         if detection.coarse:
             self.detected_ns = self.detected_ns if lost else frame.stamp_ns
             return
@@ -125,7 +134,7 @@ class Follower:
             found, expected = whole_spot(detection), self._landmarks.whole(self.spot)
             x_px, y_px = (self.spot[axis] + found[axis] - expected[axis] for axis in (0, 1))
             self.spot = Spot(x_px, y_px, self.spot.size_px)
-            self._landmarks.drift(to_s(frame.stamp_ns - self.seen_ns), growth=1.0)
+            self._landmarks.drift(to_s(frame.stamp_ns - self.seen_ns), growth=3.0)
         self._landmarks.correct(self.spot, detection, frame.picture.box, doubt=0.2 * self.covered)
         whole = self._landmarks.whole(self.spot)
         if lost or (sum(whole.separation(self.spot)) > 0.15 and self.covered < CROWDED_SHARE):
@@ -168,7 +177,8 @@ class Follower:
         def row_px(landmark: int, *witnesses: int) -> float | None:
             row = self._landmarks.row_px(self.spot, landmark)
             known = self._landmarks.seen & {landmark, *witnesses}
-            return row if known and row_inside(row, picture) else None
+            margin_px = 2 + NEAR_THE_EDGE[landmark] * self.spot.size_px
+            return row if known and row_inside(row, picture, margin_px) else None
 
         box = self.box
         cut = touches_side(box, picture) or not (

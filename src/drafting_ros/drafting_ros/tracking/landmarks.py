@@ -18,10 +18,29 @@ from sport_core.boxes import Box
 SHIFT = np.ones((4, 4))
 STRETCH = np.outer(LEVELS, LEVELS)
 BUILD_SIGMA = np.array([0.0, 0.045, 0.06, 0.0])
-DRIFT_PER_ROOT_S = 0.012**2 * SHIFT + 0.02**2 * STRETCH + np.diag([0.008, 0.008, 0.004, 0.002]) ** 2
-DRIFT_PER_GROWTH = 0.08**2 * SHIFT + 0.15**2 * STRETCH
-BOX_SIGMA = {HEAD: 0.005, FEET: 0.08, BARS: 0.07, GROUND: 0.012}  # beside the pixel error
+DRIFT_PER_ROOT_S = 0.012**2 * SHIFT + 0.013**2 * STRETCH + np.diag([0.008, 0.008, 0.004, 0.002]) ** 2
+DRIFT_PER_GROWTH = 0.05**2 * SHIFT + 0.07**2 * STRETCH
+BOX_SIGMA = {HEAD: 0.005, FEET: 0.08, BARS: 0.04, GROUND: 0.012}  # beside the pixel error
+NEAR_THE_EDGE = {HEAD: 0.01, FEET: 0.05, BARS: 0.0, GROUND: 0.06}  # cut boxes stop short of the edge
 OUTLIER_SIGMAS = 2.0
+HEAD_ON_ASPECT = 0.55
+MISSED_TYRE = 0.22  # the most by which a bicycle's box falls short
+
+
+def _tyre_in_box(detection: Detection, surprise: float, variance: float) -> float:
+    """The chance that the bicycle's box reaches the road.
+
+    Head-on, the tyre is a thin line, and a detector often ends the box at the feet instead.
+    """
+    box, person = detection.box, detection.person
+    at_the_feet = person is not None and box.bottom_px - person.bottom_px < 0.07 * box.height_px
+    prior = 0.3 if at_the_feet else 0.9
+    if variance > MISSED_TYRE**2 / 4:
+        return prior
+    if surprise >= 0:
+        return 1.0
+    whole = prior * math.exp(-(surprise**2) / (2 * variance)) / math.sqrt(math.tau * variance)
+    return whole / (whole + (1 - prior) / MISSED_TYRE)
 
 
 class Landmarks:
@@ -43,16 +62,21 @@ class Landmarks:
             doubt += 0.12  # the lowest wheel or the head may be outside
         pixel_sigma = detection.sigma_px / spot.size_px
         for landmark, row_px in rows_px(detection).items():
-            if not row_inside(row_px, picture, margin_px):
+            if not row_inside(row_px, picture, margin_px + NEAR_THE_EDGE[landmark] * spot.size_px):
                 continue
             surprise = (row_px - spot.y_px) / spot.size_px - self.levels[landmark]
-            variance = (
-                self._covariance[landmark, landmark] + pixel_sigma**2 + (BOX_SIGMA[landmark] + doubt) ** 2
-            )
+            noise = pixel_sigma**2 + (BOX_SIGMA[landmark] + doubt) ** 2
+            variance = self._covariance[landmark, landmark] + noise
+            belief = 1.0
+            if landmark == GROUND and detection.box.width_px < HEAD_ON_ASPECT * spot.size_px:
+                belief = _tyre_in_box(detection, surprise, variance)
+                if GROUND not in self.seen:  # nothing yet to tell a short box by
+                    surprise += (1 - belief) * MISSED_TYRE / 2
+                    variance, belief = variance + (1 - belief) * (MISSED_TYRE / 2) ** 2, 1.0
             variance *= max(1.0, abs(surprise) / math.sqrt(variance) / OUTLIER_SIGMAS)
             gain = self._covariance[landmark] / variance
-            self.levels += gain * surprise
-            self._covariance -= np.outer(gain, gain) * variance
+            self.levels += belief * gain * surprise
+            self._covariance -= belief * np.outer(gain, gain) * variance
             self.seen.add(landmark)
         trust = 1 / (1.3 + (math.hypot(pixel_sigma, doubt) / 0.04) ** 2)
         self._middle += trust * ((detection.box.x_px - spot.x_px) / spot.size_px - self._middle)

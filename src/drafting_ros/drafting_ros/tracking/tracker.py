@@ -12,6 +12,7 @@ from drafting_ros.observations import Detection, Detections, Tracks
 from drafting_ros.tracking.follower import Follower
 from drafting_ros.tracking.heading import HeadingEstimator
 from drafting_ros.tracking.health import PictureHealth
+from sport_core.boxes import Box
 from sport_core.camera import Camera
 from sport_core.clock import to_s
 from sport_core.pictures import Frame
@@ -44,6 +45,7 @@ class Tracker:
         for detection in self._assign(frame, search.detections):
             if self._is_newcomer(frame, detection, search.knows_bicycles):
                 self._followers.append(Follower(next(self._names), self._camera, frame, detection))
+        self._count_misses(frame, search.regions)
         self._retire(frame)
 
         tracks = tuple(f.report(picture, search.knows_bicycles) for f in self._followers if f.seen)
@@ -70,6 +72,13 @@ class Tracker:
                 self._followers[row].correct(frame, detections[column])
                 used.add(column)
         return [d for column, d in enumerate(detections) if column not in used]
+
+    def _count_misses(self, frame: Frame, regions: Sequence[Box]) -> None:
+        """A rider counts as missed only by a crop that showed them whole and large."""
+        for follower in self._followers if regions else ():
+            box = follower.box & frame.picture.box
+            in_view = any(box.share_inside(r) > 0.98 and box.height_px > 0.45 * r.height_px for r in regions)
+            follower.misses += in_view and follower.detected_ns != frame.stamp_ns and follower.covered < 0.1
 
     def _is_newcomer(self, frame: Frame, detection: Detection, knows_bicycles: bool) -> bool:
         spot = whole_spot(detection)

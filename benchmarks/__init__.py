@@ -1,0 +1,1 @@
+"""Figures for docs/figures.md. Run them with ``make bench``."""

@@ -1,0 +1,16 @@
+"""``python -m benchmarks [NAME...]`` prints each benchmark as Markdown."""
+
+import argparse
+import os
+from importlib import import_module
+
+USUAL = ["speed", "graph"]
+LONG = ["accuracy", "memory"]
+
+parser = argparse.ArgumentParser(prog="make bench ARGS=", description=f"Also to be had: {', '.join(LONG)}.")
+parser.add_argument("names", nargs="*", default=USUAL, help=f"default: {' '.join(USUAL)}")
+for name in parser.parse_args().names:
+    if name not in USUAL + LONG:
+        parser.error(f"no benchmark named {name}")
+    print(f"\n## {name} ({os.cpu_count()} cores)\n", flush=True)
+    import_module(f"benchmarks.{name}").main()
