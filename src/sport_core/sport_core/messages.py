@@ -134,15 +134,17 @@ def _from_message(message: Any, kind: Any, stamp_ns: int = 0) -> Any:
 
 
 def encode_frame(frame: Frame, type_name: str, frame_id: str = OPTICAL_FRAME) -> bytes:
-    fields: dict[str, object] = {"header": header(frame.stamp_ns, frame_id)}
+    fields: dict[str, object] = {"header": header(frame.stamp_ns, frame_id), "data": np.empty(0, np.uint8)}
+    payload: bytes | memoryview
     if type_name == COMPRESSED_IMAGE:
-        name, data = frame.picture.compressed()
-        fields |= {"format": name, "data": np.frombuffer(data, np.uint8)}
+        fields["format"], payload = frame.picture.compressed()
     else:
         width, height = frame.picture.size
-        fields |= {"width": width, "height": height, "step": 3 * width, "encoding": "bgr8"}
-        fields |= {"is_bigendian": 0, "data": frame.picture.bgr.ravel()}
-    return serialised(make(type_name, **fields))
+        fields |= {"width": width, "height": height, "step": 3 * width, "encoding": "bgr8", "is_bigendian": 0}
+        payload = frame.picture.bgr.ravel().data
+    # The pixels are the last field. Appending them copies six megabytes once, not three times.
+    without_length = serialised(make(type_name, **fields))[:-4]
+    return b"".join([without_length, struct.pack("=I", len(payload)), payload])
 
 
 def decode_frame(data: bytes, type_name: str, source: object) -> Frame:

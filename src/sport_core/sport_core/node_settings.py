@@ -39,4 +39,4 @@ class InletSettings(Settings):
     image_transport: Literal["auto", "raw", "compressed"] = Field(
         "auto", description="raw or compressed; auto takes image_raw where both are offered"
     )
-    max_latency_s: float = Field(1.0, ge=0.05, le=3, description="a frame that has waited longer is dropped")
+    max_latency_s: float = Field(1.5, ge=0.05, le=3, description="a frame that has waited longer is dropped")

@@ -5,6 +5,7 @@ their luma and a few small crops.
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from io import BytesIO
@@ -106,10 +107,15 @@ class EncodedPicture(Picture):
 
 
 class YuvPicture(Picture):
-    """A decoder's 4:2:0 planes, with the 3x4 matrix that takes (Y, U, V, 1) to BGR."""
+    """A decoder's 4:2:0 planes, with the 3x4 matrix that takes (Y, U, V, 1) to BGR.
 
-    def __init__(self, planes: list[Pixels], to_bgr: NDArray[np.float64]) -> None:
-        self._planes, self._to_bgr = planes, to_bgr
+    `whole` converts the entire picture, which the decoder's library does faster.
+    """
+
+    def __init__(
+        self, planes: list[Pixels], to_bgr: NDArray[np.float64], whole: Callable[[], Pixels]
+    ) -> None:
+        self._planes, self._to_bgr, self._whole = planes, to_bgr, whole
         self.size = planes[0].shape[1], planes[0].shape[0]
 
     @cached_property
@@ -118,7 +124,7 @@ class YuvPicture(Picture):
 
     @cached_property
     def bgr(self) -> Pixels:
-        return self.crop(self.box, self.size)
+        return self._whole()
 
     def crop(self, box: Box, size: tuple[int, int]) -> Pixels:
         left, top, right, bottom = box.rounded()

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
+from threading import get_ident
 from typing import Any
 
 import av
 import cv2
 import numpy as np
+from av.video.reformatter import VideoReformatter
 from numpy.typing import NDArray
 
 from sport_core.clock import to_ns
@@ -39,6 +41,12 @@ def _yuv_to_bgr(colorspace: int, full_range: bool) -> NDArray[np.float64]:
     return np.column_stack([matrix, -matrix @ (0 if full_range else 16, 128, 128)])
 
 
+@lru_cache(maxsize=16)
+def _converter(_thread: int) -> VideoReformatter:
+    """Setting one up costs more than a conversion, and threads cannot share one."""
+    return VideoReformatter()
+
+
 def picture_of(frame: av.VideoFrame) -> Picture:
     """The frame the right way up, sharing the decoder's memory where it can."""
     turn = _TURNS.get(round(frame.rotation) % 360)
@@ -55,9 +63,15 @@ def picture_of(frame: av.VideoFrame) -> Picture:
         np.frombuffer(memoryview(plane), np.uint8).reshape(-1, plane.line_size)[: plane.height, : plane.width]
         for plane in frame.planes
     ]
-    if turn is not None:
-        planes = [np.asarray(cv2.rotate(plane, turn)) for plane in planes]
-    return YuvPicture(planes, to_bgr)
+
+    def upright(pixels: Any) -> Pixels:
+        return np.asarray(pixels if turn is None else cv2.rotate(pixels, turn))
+
+    return YuvPicture(
+        list(map(upright, planes)),
+        to_bgr,
+        lambda: upright(_converter(get_ident()).reformat(frame, format="bgr24").to_ndarray()),
+    )
 
 
 class VideoFile:

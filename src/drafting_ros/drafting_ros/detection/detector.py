@@ -18,7 +18,7 @@ APPETITES = {
         measurable_rider_px=100,
         close_up_rider_px=215,
         overhead_px=15_000,
-        budget_px_per_s=520_000,
+        budget_px_per_s=420_000,
         least_score=0.7,
     ),
     "ultralytics": Appetite(
@@ -54,7 +54,7 @@ class Detector:
     def search(self, frame: Frame, index: int) -> Detections:
         """Most frames are not searched at all, and their pixels are not touched."""
         regions, detections = [], []
-        self._planner.begin(frame.stamp_ns)
+        self._planner.begin(frame.stamp_ns, index)
         while look := self._planner.next_look(frame.stamp_ns):
             found = self._examine(frame, look)
             partial = [d for d in found if _cut_by_crop(d.box, look, frame.picture.box)]

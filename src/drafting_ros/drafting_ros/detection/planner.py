@@ -19,7 +19,8 @@ from sport_core.boxes import Box
 from sport_core.camera import Camera
 from sport_core.clock import to_s
 
-BANDS = ((2.0, 10.0, 0.9), (10.0, 25.0, 1.6))  # nearest_m, farthest_m, interval_s
+# A rider nearer than the first band overflows its crop, and is found all the same.
+BANDS = ((2.8, 10.0, 1.2), (10.0, 25.0, 2.0))  # nearest_m, farthest_m, interval_s
 SWEEP_HALF_WIDTH_M = 5.0
 CORRIDOR_HALF_WIDTH_M = 3.0
 FARTHEST_FOLLOWED_M = 32.0
@@ -30,7 +31,7 @@ AT_THE_EDGE_INTERVAL_S = 0.5
 BYSTANDER_INTERVAL_S = 2.5
 FORGET_S = 3.5
 SAVED_BUDGET_S = 0.2
-OPENING_BUDGET_S = 1.4  # the first frame, or one after a gap, is searched in full
+OPENING_BUDGET_S = 1.6  # the first frame, or one after a gap, is searched in full
 MOST_TARGETS = 40
 
 
@@ -116,13 +117,16 @@ class Planner:
         looks = [(band_look(camera, mount, near, far, appetite.sweep_rider_px), s) for near, far, s in BANDS]
         self._sweeps = [Sweep(look, interval_s) for look, interval_s in looks if look.region.area > 256]
         self._targets: list[Target] = []
-        self._stamp_ns: int | None = None
+        self._last: tuple[int, int] | None = None
         self._credit_s = 0.0
 
-    def begin(self, stamp_ns: int) -> None:
-        elapsed_s = OPENING_BUDGET_S if self._stamp_ns is None else to_s(stamp_ns - self._stamp_ns)
-        self._credit_s = min(self._credit_s + elapsed_s, SAVED_BUDGET_S + elapsed_s, OPENING_BUDGET_S)
-        self._stamp_ns = stamp_ns
+    def begin(self, stamp_ns: int, index: int) -> None:
+        """A dropped frame takes its share of the budget with it, or overload would feed on itself."""
+        earned_s = OPENING_BUDGET_S
+        if self._last is not None:
+            earned_s = to_s(stamp_ns - self._last[0]) / max(index - self._last[1], 1)
+        self._credit_s = min(self._credit_s + earned_s, SAVED_BUDGET_S + earned_s, OPENING_BUDGET_S)
+        self._last = stamp_ns, index
         self._targets = [
             t for t in self._targets if to_s(stamp_ns - t.motion.stamp_ns) < FORGET_S and t.misses < 4
         ]

@@ -27,6 +27,7 @@ class DetectorNode(SportNode):
         mount, settings = self.settings(Mount), self.settings(DetectorSettings)
         inlet = self.settings(InletSettings)
         network = load_network(settings)
+        network.warm_up()
         self.get_logger().info(f"{settings.model} runs on {network.runtime}")
         self._detector = Current(lambda camera: Detector(network, camera, mount, settings))
         self._calibration = Calibration(self)

@@ -26,6 +26,11 @@ class ObjectDetector:
         path, self.card = exported(model)
         self.runtime, self._infer = runtime.load(path, runtime_name, threads)
 
+    def warm_up(self) -> None:
+        """The first inference is several times slower than the rest; spend that before frames come."""
+        width, height = self.card.fixed_size_px or (640, 320)
+        self._infer(np.zeros((1, 3, height, width), np.float32))
+
     def input_size(self, region: Box, scale: float) -> tuple[int, int]:
         """The region's size at about `scale`, in whole cells of the network."""
         width, height = self.card.fixed_size_px or (runtime.LARGEST_INPUT_PX,) * 2

@@ -47,7 +47,7 @@ class CameraNode(SportNode):
         self.health.done(begun)
 
     def _play(self) -> None:
-        self._pacer.wait_for_graph(self._outlet.local_listeners)
+        self._pacer.wait_for_graph()
         start_ns = time.time_ns()
         first_ns = None
         for frame in ahead(self._footage, depth=4):

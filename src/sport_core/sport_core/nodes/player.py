@@ -54,7 +54,7 @@ class PlayerNode(SportNode):
         return True
 
     def _play(self) -> None:
-        self._pacer.wait_for_graph(self._outlet.local_listeners if self._outlet else ())
+        self._pacer.wait_for_graph()
         for record in self._bag.records({*self._others, *filter(None, [self._images])}):
             if not self._pacer.wait_until(record.received_ns):
                 return

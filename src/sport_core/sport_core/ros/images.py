@@ -1,6 +1,5 @@
 """Frames on the graph. Inside one process they pass by reference."""
 
-from collections import defaultdict
 from collections.abc import Callable
 
 from sport_core import messages
@@ -9,14 +8,11 @@ from sport_core.errors import InputError
 from sport_core.pictures import Frame
 from sport_core.ros.inbox import LOCKSTEP_FRAMES
 from sport_core.ros.node import SportNode
-from sport_core.ros.topics import Inlet
+from sport_core.ros.topics import Inlet, listen_locally, offer_locally
 
 TOPICS = {messages.IMAGE: "image_raw", messages.COMPRESSED_IMAGE: "image_raw/compressed"}
 INFO_TOPIC = "camera_info"
 TRANSPORTS = {"auto": list(TOPICS), "raw": [messages.IMAGE], "compressed": [messages.COMPRESSED_IMAGE]}
-
-_local_sources: set[str] = set()
-_local_listeners: dict[str, dict[str, Callable[[Frame], None]]] = defaultdict(dict)
 
 
 class FrameOutlet:
@@ -30,15 +26,14 @@ class FrameOutlet:
             name: node.publisher(TOPICS[name], name, LOCKSTEP_FRAMES, latched) for name in types
         }
         self._info = node.publisher(INFO_TOPIC, messages.CAMERA_INFO)
-        topic = node.resolve_topic_name(TOPICS[messages.IMAGE])
-        _local_sources.add(topic)
-        self.local_listeners = _local_listeners[topic]
+        self._hand_over_camera = offer_locally(node, INFO_TOPIC)
+        self._hand_over_frame = offer_locally(node, TOPICS[messages.IMAGE])
 
     def publish(self, frame: Frame, camera: Camera, data: bytes | None = None) -> None:
         """`data` is the frame's message, where it exists already in the one type that is offered."""
         self._info.publish(messages.encode_camera(camera, frame.stamp_ns, self._frame_id))
-        for listener in list(self.local_listeners.values()):
-            listener(frame)
+        self._hand_over_camera(camera)
+        self._hand_over_frame(frame)
         for type_name, publisher in self._publishers.items():
             if publisher.get_subscription_count():
                 publisher.publish(data or messages.encode_frame(frame, type_name, self._frame_id))
@@ -51,10 +46,7 @@ def listen_to_frames(node: SportNode, transport: str, callback: Callable[[Frame]
         except InputError as error:
             node.health.drop(error)
 
-    topic = node.resolve_topic_name(TOPICS[messages.IMAGE])
-    if topic in _local_sources:
-        _local_listeners[topic][node.get_name()] = callback
-    else:
+    if not listen_locally(node, TOPICS[messages.IMAGE], callback):
         types = TRANSPORTS[transport]
         Inlet(node, [TOPICS[name] for name in types], received, list(TOPICS), depth=4 * LOCKSTEP_FRAMES)
 
@@ -66,12 +58,17 @@ class Calibration:
         self._node = node
         self._camera: Camera | None = None
         self._fields = b""
-        self._inlet = Inlet(node, [INFO_TOPIC], self._received, [messages.CAMERA_INFO])
+        self._topic = node.resolve_topic_name(INFO_TOPIC)
+        if not listen_locally(node, INFO_TOPIC, self._take):
+            Inlet(node, [INFO_TOPIC], self._received, [messages.CAMERA_INFO])
+
+    def _take(self, camera: Camera) -> None:
+        self._camera = camera
 
     def _received(self, data: bytes, _: str) -> None:
         if data[12:] != self._fields:  # most differ from the last in nothing but the stamp
             try:
-                self._camera, self._fields = messages.decode_camera(data, self._inlet.topics[0]), data[12:]
+                self._camera, self._fields = messages.decode_camera(data, self._topic), data[12:]
             except InputError as error:
                 self._camera, self._fields = None, b""
                 self._node.health.problem(error)
@@ -81,7 +78,7 @@ class Calibration:
         health = self._node.health
         awaited = health.waiting_for
         while (camera := self._camera) is None:
-            health.waiting_for = self._inlet.topics[0]
+            health.waiting_for = self._topic
             if self._node.life.stopping.wait(0.02):
                 break
         health.waiting_for = awaited

@@ -18,7 +18,7 @@ from sport_core.errors import InputError
 from sport_core.messages import Codec
 from sport_core.node_settings import LifeSettings
 from sport_core.ros.health import DIAGNOSTICS, OK, Health
-from sport_core.ros.topics import DEPTH, Inlet, every, message_class, quality
+from sport_core.ros.topics import DEPTH, Inlet, every, listen_locally, message_class, offer_locally, quality
 from sport_core.settings import S, validated
 
 T = TypeVar("T")
@@ -84,10 +84,17 @@ class SportNode(Node):  # type: ignore[misc]
 
     def outlet(self, codec: Codec[T]) -> Callable[[T], None]:
         publisher = self.publisher(codec.topic, codec.type_name)
-        return lambda value: publisher.publish(codec.encode(value))
+        hand_over = offer_locally(self, codec.topic)
+
+        def publish(value: T) -> None:
+            publisher.publish(codec.encode(value))
+            hand_over(value)
+
+        return publish
 
     def inlet(self, codec: Codec[T], callback: Callable[[T], None]) -> None:
-        Inlet(self, [codec.topic], lambda data, _: callback(codec.decode(data)), [codec.type_name])
+        if not listen_locally(self, codec.topic, callback):
+            Inlet(self, [codec.topic], lambda data, _: callback(codec.decode(data)), [codec.type_name])
         self.health.waiting_for = self.resolve_topic_name(codec.topic)
 
     def work(self, job: Callable[[], None]) -> None:

@@ -3,7 +3,6 @@
 import threading
 import time
 from collections import deque
-from collections.abc import Collection
 
 from sport_core.clock import to_s
 from sport_core.messages import stamp_of
@@ -11,7 +10,7 @@ from sport_core.node_settings import PaceSettings
 from sport_core.ros.images import TOPICS
 from sport_core.ros.inbox import LOCKSTEP_FRAMES
 from sport_core.ros.node import SportNode
-from sport_core.ros.topics import Inlet
+from sport_core.ros.topics import Inlet, local_listeners
 
 SETTLE_S = 0.7  # for the rest of the graph's links, once the awaited ones are there
 GIVE_UP_S = 30.0
@@ -29,14 +28,14 @@ class Pacer:
         if self.lockstep:
             Inlet(node, [settings.answer_topic], self._answer)
 
-    def wait_for_graph(self, local_listeners: Collection[str] = ()) -> None:
+    def wait_for_graph(self) -> None:
         node = self._node
         topics = [node.resolve_topic_name(topic) for topic in (*TOPICS.values(), self._settings.answer_topic)]
         while not node.life.stopping.wait(0.05):
             heard = {
                 info.node_name for topic in topics for info in node.get_subscriptions_info_by_topic(topic)
             }
-            missing = sorted(self._awaited - heard - set(local_listeners))
+            missing = sorted(self._awaited - heard - set(local_listeners.get(topics[0], ())))
             if self.lockstep and not node.count_publishers(topics[-1]):
                 missing.append(topics[-1])
             if not missing:

@@ -8,8 +8,32 @@ from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
+from sport_core.clock import to_ns
+
 DEPTH = 64
 LOOK_EVERY_S = 0.1
+CHECK_EVERY_S = 1.0  # once subscribed; every wake of rclpy's executor costs about a millisecond
+
+local_listeners: dict[str, dict[str, Callable[[Any], None]]] = {}
+"""For each topic that this process publishes, the nodes beside it that take values by reference."""
+
+
+def offer_locally(node: Node, topic: str) -> Callable[[Any], None]:
+    listeners = local_listeners.setdefault(node.resolve_topic_name(topic), {})
+
+    def hand_over(value: object) -> None:
+        for listener in list(listeners.values()):
+            listener(value)
+
+    return hand_over
+
+
+def listen_locally(node: Node, topic: str, callback: Callable[[Any], None]) -> bool:
+    """False if the topic comes from another process. The callback runs on the publisher's thread."""
+    listeners = local_listeners.get(node.resolve_topic_name(topic))
+    if listeners is not None:
+        listeners[node.get_name()] = callback
+    return listeners is not None
 
 
 def message_class(type_name: str) -> Any:
@@ -26,9 +50,9 @@ def quality(depth: int = DEPTH, latched: bool = True, reliable: bool = True) -> 
     )
 
 
-def every(node: Node, period_s: float, callback: Callable[[], None]) -> None:
+def every(node: Node, period_s: float, callback: Callable[[], None]) -> Any:
     """A timer that also runs while simulated time stands still."""
-    node.create_timer(period_s, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
+    return node.create_timer(period_s, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
 
 class Inlet:
@@ -51,7 +75,7 @@ class Inlet:
         self.topics = [node.resolve_topic_name(topic) for topic in topics]
         self._terms: tuple[str, str, bool, bool] | None = None
         self._subscription: Any = None
-        every(node, LOOK_EVERY_S, self._look)
+        self._timer = every(node, LOOK_EVERY_S, self._look)
 
     def _look(self) -> None:
         for topic in self.topics if self._terms is None else [self._terms[0], *self.topics]:
@@ -68,6 +92,7 @@ class Inlet:
         if self._terms == (topic, type_name, latched, reliable):
             return
         self._terms = topic, type_name, latched, reliable
+        self._timer.timer_period_ns = to_ns(CHECK_EVERY_S)
         if self._subscription is not None:
             self._node.destroy_subscription(self._subscription)
         self._subscription = self._node.create_subscription(
