@@ -13,7 +13,7 @@ EDGE_PX = 2.0
 
 
 def rows_px(detection: Detection) -> dict[int, float]:
-    rows = {}
+    rows: dict[int, float] = {}
     if detection.person:
         rows |= {HEAD: detection.person.top_px, FEET: detection.person.bottom_px}
     if detection.vehicle:

@@ -42,7 +42,8 @@ def register(suite: argparse.ArgumentParser) -> None:
     analyze = verb(_analyze, "judge a recording", ANALYZE_EXAMPLE)
     analyze.add_argument("input", type=Path, metavar="INPUT", help="a video, a folder of images or a bag")
     analyze.add_argument("--video", action="store_true", help="also write annotated.mp4")
-    for title, kind in {"footage": FootageSettings, **STAGES}.items():
+    add_flags(analyze, "footage", FootageSettings)
+    for title, kind in STAGES.items():
         add_flags(analyze, title, kind)
 
     report = verb(_report, "tabulate the verdicts that the nodes recorded", "report bag --out result")
@@ -105,6 +106,6 @@ def _tell(summary: Mapping[str, Any], arguments: argparse.Namespace) -> None:
     print(
         "{frames} frames, {duration_s:.1f} s ({unknown_s:.1f} s unknown), riders: {riders}".format(**summary)
     )
-    call = "CALL: rider {rider}, in the zone from {start_s:.1f} s, decided at {decided_s:.1f} s, probability {probability:.2f}"
+    call = "CALL: rider {rider}, from {start_s:.1f} s, decided at {decided_s:.1f} s (p = {probability:.2f})"
     print("\n".join(call.format(**violation) for violation in summary["violations"]) or "No call.")
     print(f"Report: {arguments.out / 'report.html'}")

@@ -41,7 +41,7 @@ class Motion:
     def place_m(self, spot: Spot) -> Floats:
         camera = self._camera
         ray_px = np.array([spot.x_px - camera.cx_px, spot.y_px - camera.cy_px, camera.fy_px])
-        return ray_px * (NOMINAL_HEIGHT_M / spot.size_px)
+        return np.asarray(ray_px * (NOMINAL_HEIGHT_M / spot.size_px))
 
     def observe(self, stamp_ns: int, spot: Spot, smoothing_s: float) -> None:
         elapsed_s = to_s(stamp_ns - self.stamp_ns)

@@ -35,7 +35,7 @@ def write_drafting_report(target: Path, summary: Mapping[str, Any], ledger: Ledg
 def _plot(rider: int, series: Mapping[str, Floats], ledger: Ledger, rule: Rule) -> Figure:
     # A line must not bridge the times at which the rider was not seen.
     steps_s = np.diff(series["time_s"])
-    breaks = 1 + np.flatnonzero(steps_s > 3 * np.median(steps_s)) if len(steps_s) else []
+    breaks = 1 + np.flatnonzero(steps_s > 3 * np.median(steps_s)) if len(steps_s) else np.zeros(0, int)
     time_s, distance_m, sigma_m, lateral_m, probability = (
         np.insert(series[name], breaks, np.nan)
         for name in ("time_s", "distance_m", "sigma_m", "lateral_m", "probability")

@@ -43,7 +43,7 @@ class DetectorSettings(Settings):
 class RangingSettings(Settings):
     method: Literal["fused", "paper", "exact", "wheel"] = Field(
         "fused",
-        description="fused, or the paper's handlebar height (paper), its exact form (exact) or wheel position (wheel)",
+        description="fused; or the paper's handlebar height (paper, exact) or wheel position (wheel)",
     )
     handlebar_height_m: float = Field(
         0.97, ge=0.5, le=1.5, description="typical height of a follower's bicycle"

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Final, NamedTuple
 
 from rosbags.rosbag2 import Reader, StoragePlugin, Writer
 
@@ -12,7 +12,7 @@ from sport_core.camera import Camera
 from sport_core.errors import InputError
 from sport_core.pictures import Frame
 
-METADATA_VERSION = 8  # Humble cannot read 9
+METADATA_VERSION: Final = 8  # Humble cannot read 9
 
 
 class Record(NamedTuple):
@@ -40,9 +40,16 @@ class Bag:
 
     def records(self, topics: Collection[str]) -> Iterator[Record]:
         with self._reader() as reader:
-            if connections := [c for c in reader.connections if c.topic in topics]:
+            # Given the folder's connections, rosbags yields nothing from a file whose QoS
+            # differs from that in metadata.yaml, as it does in some of rosbag2's own bags.
+            files = getattr(reader.storage, "storages", [reader.storage])
+            read = 0
+            if connections := [c for file in files for c in file.connections if c.topic in topics]:
                 for connection, received_ns, data in reader.messages(connections):
+                    read += 1
                     yield Record(connection.topic, received_ns, bytes(data))
+            if read < (promised := sum(self.counts[topic] for topic in topics)):
+                raise ValueError(f"it ends after {read} of {promised} messages")
 
     def topics_of(self, *type_names: str) -> list[str]:
         return sorted(topic for topic, type_name in self.types.items() if type_name in type_names)

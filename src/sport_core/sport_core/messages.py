@@ -39,14 +39,14 @@ _CASTS: dict[str, Callable[[Any], object]] = {
 @cache
 def typestore() -> Typestore:
     store = get_typestore(Stores.ROS2_HUMBLE)
-    types = {}
+    types: dict[str, Any] = {}
     for path in Path(__file__).with_name("msg").glob("*.msg"):
         types |= get_types_from_msg(path.read_text(encoding="utf-8"), f"sport_msgs/msg/{path.stem}")
     store.register(types)
     return store
 
 
-def make(type_name: str, **fields: object) -> Any:
+def make(type_name: str, **fields: Any) -> Any:
     return typestore().types[type_name](**fields)
 
 

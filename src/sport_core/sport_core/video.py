@@ -104,8 +104,8 @@ class VideoFile:
         stream: Any = container.streams.best("video")
         if stream is None or stream.codec_context is None or stream.name in _TEXT_CODECS:
             raise InputError(self.path, "not a video: it has no picture stream")
-        check_size((stream.width, stream.height), self.path)
-        stream.thread_type = "AUTO"
+        check_size((stream.codec_context.width, stream.codec_context.height), self.path)
+        stream.codec_context.thread_type = "AUTO"
         return stream
 
     def __iter__(self) -> Iterator[Frame]:
@@ -115,11 +115,13 @@ class VideoFile:
             first_s, time_s, last_s = None, -period_s, period_s
             try:
                 for frame in container.decode(stream):
-                    if frame.pts is None:  # a bare H.264 stream has a rate and no stamps
+                    # AVI stores only the order of decoding; a bare stream has a rate and no stamps.
+                    ticks = frame.dts if container.format.name == "avi" else frame.pts
+                    if ticks is None:
                         time_s += period_s
                     else:
-                        first_s = frame.pts * stream.time_base if first_s is None else first_s
-                        time_s = frame.pts * stream.time_base - first_s
+                        first_s = ticks * stream.time_base if first_s is None else first_s
+                        time_s = ticks * stream.time_base - first_s
                     last_s = max(period_s, (frame.duration or 0) * stream.time_base)
                     yield Frame(to_ns(time_s * self._stretch), picture_of(frame))
             except av.FFmpegError:
@@ -129,7 +131,9 @@ class VideoFile:
 
     def _check_complete(self, container: Any, stream: Any, read_s: float) -> None:
         """Decoders end a truncated file as quietly as a whole one."""
-        if stream.duration:
+        if container.format.name == "avi":  # FFmpeg shortens its duration to fit the file
+            promised_s = float(stream.frames * stream.time_base)
+        elif stream.duration:
             promised_s = float(stream.duration * stream.time_base)
         elif len(container.streams) == 1 and container.duration:
             promised_s = (container.duration - (container.start_time or 0)) / av.time_base
@@ -151,14 +155,14 @@ class VideoWriter:
             "libx264", Fraction(rate_hz).limit_denominator(1001), {"preset": "veryfast", **quality}
         )
         self._stream.codec_context.time_base = self._TIME_BASE
-        self._stream.thread_type = "AUTO"
+        self._stream.codec_context.thread_type = "AUTO"
         self._first_ns: int | None = None
 
     def write(self, stamp_ns: int, bgr: Pixels) -> None:
         height, width = (side // 2 * 2 for side in bgr.shape[:2])  # 4:2:0 needs even sides
         if self._first_ns is None:
             self._first_ns = stamp_ns
-            self._stream.width, self._stream.height = width, height
+            self._stream.codec_context.width, self._stream.codec_context.height = width, height
         planes: Any = cv2.cvtColor(bgr[:height, :width], cv2.COLOR_BGR2YUV_I420)
         frame = av.VideoFrame.from_ndarray(planes, format="yuv420p")
         frame.time_base = self._TIME_BASE

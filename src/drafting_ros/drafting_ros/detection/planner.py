@@ -191,7 +191,7 @@ class Planner:
             waited_s = math.inf if choice.looked_ns is None else to_s(stamp_ns - choice.looked_ns)
             return waited_s * self._effort / choice.interval_s
         spot = choice.motion.predict(stamp_ns)
-        aside = abs(choice.motion.place_m(spot)[0]) / CORRIDOR_HALF_WIDTH_M
+        aside = abs(float(choice.motion.place_m(spot)[0])) / CORRIDOR_HALF_WIDTH_M
         if choice.looked_ns is None:
             return 1 + (1 + 2 * choice.has_bicycle) / (0.5 + aside)
         waited_s = to_s(stamp_ns - choice.looked_ns)

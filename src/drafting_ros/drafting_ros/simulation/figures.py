@@ -6,6 +6,7 @@ A capsule is a row of: both ends (3 each), both radii, and a BGR colour.
 
 import colorsys
 import math
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -33,7 +34,7 @@ class Capsules:
 
     def chain(self, points: ArrayLike, radius_m: float, colour: Colour) -> None:
         corners = np.asarray(points)
-        for start, end in zip(corners, corners[1:], strict=False):
+        for start, end in pairwise(corners):
             self.add(start, end, radius_m, colour)
 
     def wheel(self, hub: ArrayLike, radius_m: float, tyre_m: float, rim_m: float) -> None:

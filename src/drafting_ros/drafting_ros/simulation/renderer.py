@@ -96,7 +96,9 @@ class Renderer:
                 drawn.append((actor, box, window, np.count_nonzero(window == actor + 1)))
         truths = []
         for actor, box, window, painted in sorted(drawn, key=lambda entry: entry[0]):
-            visible = np.count_nonzero(window == actor + 1) / max(painted, 1) * box.share_inside(picture)
+            visible = (
+                int(np.count_nonzero(window == actor + 1)) / max(int(painted), 1) * box.share_inside(picture)
+            )
             range_m, lateral_m = places[actor]
             kind, distance_m = self._figures[actor].kind, range_m + self.scenario.offset_m
             truths.append(Truth(actor, kind, range_m, lateral_m, distance_m, float(visible), box & picture))

@@ -147,5 +147,7 @@ class Dsst:
         step_px = 1.05 * spot.size_px / (2 * SCALE_ROWS)
         patch = _sample(gray, spot, step_px, 3 * SCALE_COLUMNS, 3 * SCALE_ROWS)
         pyramid = cv2.remap(patch, *_pyramid_maps(), cv2.INTER_LINEAR)
-        cells = _orientations(np.asarray(pyramid).reshape(SCALE_COUNT, 2 * SCALE_ROWS, 2 * SCALE_COLUMNS))
+        cells = _orientations(
+            np.asarray(pyramid, np.float32).reshape(SCALE_COUNT, 2 * SCALE_ROWS, 2 * SCALE_COLUMNS)
+        )
         return np.asarray(cells.transpose(0, 2, 3, 1).reshape(-1, SCALE_COUNT) * self._scale_window)

@@ -51,6 +51,8 @@ class Follower:
         self._cyclist = False
         self.covered = 0.0
         self.misses = 0
+        self._was_seen = True
+        self._rescaled_ns = self._learnt_ns = frame.stamp_ns
         self._restart_filter(frame)
         self.correct(frame, detection)
 
@@ -79,10 +81,10 @@ class Follower:
         if match < (LEAST_MATCH if self._was_seen else LEAST_MATCH_AFTER_LOSS):
             return
         clear = self.covered < CROWDED_SHARE
-        if not (clear and self._was_seen):
-            # Beside another rider, or after a loss, a peak may belong to somebody else.
-            if self.colour_change(frame.picture, self._landmarks.box(spot)) > SAME_COLOUR:
-                return
+        # Beside another rider, or after a loss, a peak may belong to somebody else.
+        doubtful = not (clear and self._was_seen)
+        if doubtful and self.colour_change(frame.picture, self._landmarks.box(spot)) > SAME_COLOUR:
+            return
         if stamp_ns - self._rescaled_ns >= RESCALE_INTERVAL_NS and self.covered < 0.35:
             spot, self._rescaled_ns = self._filter.rescale(gray, spot), stamp_ns
         self._motion.observe(stamp_ns, spot, smoothing_s=0.35 if clear else 1.5)

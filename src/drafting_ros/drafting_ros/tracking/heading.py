@@ -92,7 +92,8 @@ class HeadingEstimator:
                 frame.stamp_ns,
             )
         sigma_deg = math.sqrt(self._variances[0])
-        return Heading(*self._angles_deg.tolist(), sigma_deg) if sigma_deg < WORST_USEFUL_DEG else None
+        tilt_deg, yaw_deg = self._angles_deg.tolist()
+        return Heading(tilt_deg, yaw_deg, sigma_deg) if sigma_deg < WORST_USEFUL_DEG else None
 
     def _measure(self, before: Pixels, after: Pixels, riders: Sequence[Box]) -> None:
         x_px, y_px = self._grid.T * self._shrink
@@ -105,10 +106,10 @@ class HeadingEstimator:
         start = self._grid[free]
         if len(start) < FEWEST_MOVING:
             return
-        end, found, _ = cv2.calcOpticalFlowPyrLK(
+        end, status, _ = cv2.calcOpticalFlowPyrLK(
             before, after, start, start.copy(), winSize=(15, 15), maxLevel=3
         )
-        found = found.ravel().astype(bool)
+        found = np.asarray(status, bool).ravel()
         if np.count_nonzero(found) < FEWEST_MOVING:
             return
         rays = [self._camera.rays((points[found] + 0.5) * self._shrink - 0.5) for points in (start, end)]

@@ -53,7 +53,7 @@ class Tracker:
         return Tracks(frame.stamp_ns, search.frame, self._health.fault(frame), heading, tracks)
 
     def _follow_nearest_first(self, frame: Frame) -> None:
-        in_front = []
+        in_front: list[Box] = []
         for follower in sorted(self._followers, key=lambda f: -f.box.bottom_px):
             box = follower.box
             follower.covered = min(sum(box.share_inside(other) for other in in_front), 1.0)

@@ -13,6 +13,7 @@ from sport_core.ros.node import SportNode
 from sport_core.ros.topics import Inlet, local_listeners
 
 SETTLE_S = 0.7  # for the rest of the graph's links, once the awaited ones are there
+DRAIN_S = 3.0  # without lockstep, for the queues to empty
 GIVE_UP_S = 30.0
 
 
@@ -61,7 +62,7 @@ class Pacer:
         if self.lockstep:
             self._wait_for_answers(0)
         else:
-            self._node.life.stopping.wait(1.0)
+            self._node.life.stopping.wait(DRAIN_S)
 
     def _answer(self, data: bytes, _: str) -> None:
         stamp_ns = stamp_of(data)

@@ -1,0 +1,34 @@
+import shutil
+import time
+
+import numpy as np
+import pytest
+
+from sport_core.live import CameraLostError, LiveCamera
+
+needs_gstreamer = pytest.mark.skipif(not shutil.which("gst-launch-1.0"), reason="GStreamer is not installed")
+
+
+@needs_gstreamer
+def test_a_pipeline_keeps_its_own_clock_and_its_end_is_a_lost_camera():
+    camera = LiveCamera(
+        "videotestsrc pattern=red num-buffers=10 ! video/x-raw,width=320,height=240,framerate=20/1"
+    )
+    frames = []
+    with pytest.raises(CameraLostError):
+        frames.extend(camera.frames())
+    assert set(np.diff([frame.stamp_ns for frame in frames])) == {50_000_000}
+    assert len(frames) == 10
+    assert abs(frames[0].stamp_ns - time.time_ns()) < 30e9
+    assert frames[0].picture.bgr[100, 100] == pytest.approx([0, 0, 255], abs=25)
+
+
+@needs_gstreamer
+def test_a_broken_pipeline_is_explained_in_gstreamers_words():
+    with pytest.raises(CameraLostError, match="nosuchelement"):
+        next(LiveCamera("nosuchelement ! queue").frames())
+
+
+def test_an_absent_device_is_a_lost_camera(tmp_path):
+    with pytest.raises(CameraLostError, match="cannot be opened"):
+        next(LiveCamera(str(tmp_path / "video0")).frames())
