@@ -3,7 +3,7 @@
   <arg name="source" default="/dev/video0" description="a V4L2 device, a GStreamer pipeline, a video or a folder of images"/>
   <arg name="fps" default="default"/>
   <arg name="driver" default="true" description="false where another driver publishes image_raw and camera_info"/>
-  <arg name="model" default="yolo11n"/>
+  <arg name="model" default="auto" description="auto is yolo11n on a Jetson and detr elsewhere"/>
 
   <let name="source_node" value="none"/>
   <let if="$(var driver)" name="source_node" value="camera"/>

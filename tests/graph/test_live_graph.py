@@ -51,7 +51,7 @@ def test_another_drivers_best_effort_images_are_judged_and_its_silence_is_named(
     def says(level, text):
         return lambda: any(s[:2] == ("/detector", level) and text in s[2] for s in diagnostics)
 
-    with launched("bike.launch.xml", {"driver": False, "composed": True, "model": "detr"}, tmp_path / "logs"):
+    with launched("bike.launch.xml", {"driver": False, "composed": True}, tmp_path / "logs"):
         watch.until(says(STALE, "waiting for /image_raw"))
         images = watch.create_publisher(Image, "image_raw", qos_profile_sensor_data)
         infos = watch.create_publisher(CameraInfo, "camera_info", qos_profile_sensor_data)

@@ -65,7 +65,12 @@ def _run_graph(film: Film, bag: Path, logs: Path, console: TextIO) -> None:
                 line += f" | #{gap.rider} {gap.distance_m:4.1f} m (true {actor.distance_m:4.1f}) {state:7}"
         print(line, file=console, flush=True)
 
-    arguments = {"source": film.video, "camera": film.camera_file, "rule": RULE, "model": "detr"}
+    arguments = {
+        "source": film.video,
+        "camera": film.camera_file,
+        "rule": RULE,
+        "model": DetectorSettings().model,
+    }
     replay = {"lockstep": True, "exit_at_end": True, "image_transport": "compressed", "record": True}
     print(
         "Starting camera > detector > tracker > distance > probability, and a recorder.",

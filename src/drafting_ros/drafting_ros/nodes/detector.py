@@ -1,6 +1,7 @@
 """image_raw and camera_info in, detections out. The one place where a live graph sheds load."""
 
 from itertools import count
+from pathlib import Path
 from typing import NamedTuple
 
 from drafting_ros.detection.detector import Detector, load_network
@@ -14,6 +15,8 @@ from sport_core.ros.images import Calibration, listen_to_frames
 from sport_core.ros.node import SportNode, run
 from sport_core.ros.stage import Current, serve
 
+JETSON_RELEASE = Path("/etc/nv_tegra_release")
+
 
 class Arrival(NamedTuple):
     number: int
@@ -26,6 +29,8 @@ class DetectorNode(SportNode):
     def configure(self) -> None:
         mount, settings = self.settings(Mount), self.settings(DetectorSettings)
         inlet = self.settings(InletSettings)
+        if settings.model == "auto":
+            settings = settings.model_copy(update={"model": "yolo11n" if JETSON_RELEASE.exists() else "detr"})
         network = load_network(settings)
         network.warm_up()
         self.get_logger().info(f"{settings.model} runs on {network.runtime}")

@@ -25,6 +25,7 @@ FEWEST_MOVING = 25
 SHAKE_DEG = 0.2
 DRIFT_DEG_PER_ROOT_S = np.array([0.08, 0.05])  # tilt, yaw
 SLIP_AFTER_OUTLIERS = 4
+WORST_MEASUREMENT_DEG = 0.5  # at walking pace the errors are biased, and averaging does not cure them
 WORST_USEFUL_DEG = 1.5
 
 
@@ -118,7 +119,8 @@ class HeadingEstimator:
         if result := flow_focus(rays[0], rays[1], sigma, np.array([math.tan(yaw), -math.tan(tilt)])):
             (across, down), error = result
             seen_deg = np.degrees([math.atan(-down), math.atan(across / math.hypot(1, down))])
-            self._blend(seen_deg, math.degrees(error) ** 2 + SHAKE_DEG**2)
+            if math.degrees(error) < WORST_MEASUREMENT_DEG:
+                self._blend(seen_deg, math.degrees(error) ** 2 + SHAKE_DEG**2)
 
     def _blend(self, seen_deg: Floats, variance: float) -> None:
         surprise_deg = seen_deg - self._angles_deg

@@ -9,9 +9,10 @@ from sport_core.errors import InputError
 from sport_core.messages import typestore
 from sport_core.node_settings import RecorderSettings
 from sport_core.ros.node import SportNode, run
-from sport_core.ros.topics import Inlet
+from sport_core.ros.topics import Inlet, every
 
 DEPTH = 256
+PATIENCE_S = 20.0
 
 
 class RecorderNode(SportNode):
@@ -30,10 +31,18 @@ class RecorderNode(SportNode):
             self._writer = BagWriter(self._path, settings.storage)
         except OSError as error:
             raise InputError(self._path, error) from None
+        self._unheard, self._first_at = set(topics), float("inf")
+        every(self, 0.5, self._name_the_missing)
         for topic in topics:
             Inlet(self, [topic], partial(self._write, topic), depth=DEPTH)
         self.health.waiting_for = ", ".join(topics)
         self.get_logger().info(f"recording to {self._path.absolute()}")
+
+    def _name_the_missing(self) -> None:
+        if self._unheard and time.monotonic() - self._first_at > PATIENCE_S:
+            self.health.problem(
+                f"the bag lacks {', '.join(sorted(self._unheard))}: nothing is published there"
+            )
 
     def _write(self, topic: str, data: bytes, type_name: str) -> None:
         assert self._writer is not None
@@ -41,6 +50,8 @@ class RecorderNode(SportNode):
             self.health.drop(f"{topic}: {type_name} is neither a standard message nor in sport_msgs")
             return
         begun = time.monotonic()
+        self._unheard.discard(topic)
+        self._first_at = min(self._first_at, begun)
         self._writer.write(Record(topic, time.time_ns(), data), type_name)
         self.health.done(begun)
 
