@@ -1,4 +1,5 @@
 import ast
+import json
 import subprocess
 import sys
 from pathlib import Path
@@ -32,3 +33,10 @@ def test_the_reference_page_is_current():
         [sys.executable, ROOT / "tools/reference.py"], capture_output=True, text=True, check=True
     )
     assert page.stdout == (ROOT / "docs/reference.md").read_text(), "run make docs"
+
+
+def test_the_shipped_bag_opens_and_gives_its_call_both_ways(sportsense, tmp_path):
+    bag = ROOT / "bags/drafting"
+    for words in (["report", bag], ["analyze", bag, "--camera-height", 0.9, "--tilt", 3, "--rule", "10m20s"]):
+        summary = json.loads(sportsense("drafting", *words, "--out", tmp_path, "--json").stdout)
+        assert (summary["frames"], summary["riders"], len(summary["violations"])) == (46, 2, 1)
