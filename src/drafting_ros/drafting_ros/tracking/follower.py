@@ -25,6 +25,7 @@ TRUSTED_WITHOUT_DETECTION_S = 4.0
 TRUSTED_AT_THE_EDGE_S = 1.0
 SAME_COLOUR = 0.3
 BLURRED_TO_CLEAR_PX = (55, 105)
+LOOKS_ON_ONE_SIGHTING = 5  # a runner may pass before a parked bicycle once
 
 
 def jersey_colour(picture: Picture, box: Box) -> Floats | None:
@@ -173,7 +174,8 @@ class Follower:
         self._looks += 0.5 + 0.5 * clarity
         # Gaining the status takes more than keeping it.
         share, lead = (0.05, 1.0) if self._cyclist else (0.12, 2.0)
-        self._cyclist = self._bicycle >= max(0.6, share * self._looks, lead * self._motorbike)
+        enough = 0.6 if self._looks <= LOOKS_ON_ONE_SIGHTING else 1.1  # more than any one score
+        self._cyclist = self._bicycle >= max(enough, share * self._looks, lead * self._motorbike)
 
     def report(self, picture: Box, knows_bicycles: bool) -> Track:
         def row_px(landmark: int, *witnesses: int) -> float | None:
