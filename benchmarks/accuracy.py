@@ -7,7 +7,7 @@ import numpy as np
 
 from drafting_ros.evaluation.trials import TRIALS, hold_trial
 
-SEEDS = (9001, 9002, 9003)
+SEEDS = (7001, 7002)
 
 
 def main() -> None:

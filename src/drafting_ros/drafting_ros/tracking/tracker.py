@@ -22,6 +22,7 @@ LEAST_SHARE_IN_VIEW = 0.25
 FARTHEST_STARTED_M = 30.0
 FARTHEST_KEPT_M = 40.0
 BYSTANDER_BEYOND_M = 4.0
+LEAVING_S = 1.5
 MOST_TRACKS = 40
 
 
@@ -31,6 +32,7 @@ class Tracker:
         self._camera = camera
         self._names = names or count(1)
         self._followers: list[Follower] = []
+        self._at_side_ns: dict[str, int] = {}
         self._health = PictureHealth()
         self._heading = HeadingEstimator(camera)
 
@@ -93,9 +95,20 @@ class Tracker:
             if knows_bicycles and abs(spot.x_px - self._camera.cx_px) * metres_per_px > BYSTANDER_BEYOND_M:
                 return False
         box = detection.box
+        side = self._side_touched(box, frame)
+        if side in self._at_side_ns and to_s(frame.stamp_ns - self._at_side_ns[side]) < LEAVING_S:
+            return False  # the last of a rider who is passing out of the picture
+        half_hidden = any(f.seen and box.share_inside(f.box) > 0.1 for f in self._followers)
+        if half_hidden and any(not f.seen and box.iou(f.box) > 0.3 for f in self._followers):
+            return False  # a known rider, whose colours the one in front has changed
         return not any(
             f.seen and (box.iou(f.box) > 0.45 or box.share_inside(f.box) > 0.75) for f in self._followers
         )
+
+    @staticmethod
+    def _side_touched(box: Box, frame: Frame) -> str:
+        picture = frame.picture.box
+        return "" if not touches_side(box, picture) else "left" if box.x_px < picture.x_px else "right"
 
     def _retire(self, frame: Frame) -> None:
         """End tracks that have left, and the younger of two that have settled on one rider."""
@@ -103,6 +116,8 @@ class Tracker:
         kept: list[Follower] = []
         for follower in self._followers:
             box = follower.box
+            if follower.seen and (side := self._side_touched(box, frame)):
+                self._at_side_ns[side] = frame.stamp_ns
             if (
                 box.share_inside(frame.picture.box) < LEAST_SHARE_IN_VIEW
                 or follower.spot.size_px < smallest_px
