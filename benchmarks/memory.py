@@ -57,4 +57,4 @@ def main() -> None:
             )
     sixth = len(resident_mb) // 6
     peaks = ", ".join(f"{max(resident_mb[part * sixth : (part + 1) * sixth]):.0f}" for part in range(6))
-    print(f"Peak resident memory in each ten minutes of footage: {peaks} MB.")
+    print(f"Peak resident memory in each sixth of the run: {peaks} MB.")
