@@ -9,10 +9,11 @@
   <arg name="params_file" default="$(find-pkg-share sport_bringup)/launch/drafting.yaml" description="has the last word on any parameter"/>
   <arg name="use_sim_time" default="false"/>
   <arg name="log_level" default="info"/>
-  <arg name="composed" default="false" description="run the five nodes in one process"/>
+  <arg name="composed" default="false" description="run the nodes in one process"/>
   <arg name="network" default="false" description="let other machines see, and publish on, the topics"/>
   <arg name="record" default="false"/>
   <arg name="output_bag" default="default"/>
+  <arg name="evidence_folder" default="default" description="receives a folder for each call"/>
   <arg name="storage" default="default" description="mcap or sqlite3"/>
 
   <arg name="camera" default="default" description="camera_info YAML"/>
@@ -21,6 +22,7 @@
   <arg name="tilt_deg" default="default"/>
   <arg name="offset_m" default="default"/>
   <arg name="rule" default="default"/>
+  <arg name="method" default="default"/>
   <arg name="model" default="default"/>
   <arg name="search_effort" default="default"/>
   <arg name="image_transport" default="default"/>
@@ -36,8 +38,8 @@
   <set_env if="$(var network)" name="FASTRTPS_DEFAULT_PROFILES_FILE" value="$(find-pkg-share sport_bringup)/launch/network.xml"/>
   <set_env name="OPENBLAS_NUM_THREADS" value="1"/>
 
-  <let name="awaited" value="detector,tracker"/>
-  <let if="$(var record)" name="awaited" value="detector,tracker,recorder"/>
+  <let name="awaited" value="detector,tracker,witness"/>
+  <let if="$(var record)" name="awaited" value="detector,tracker,witness,recorder"/>
 
   <set_parameter name="use_sim_time" value="$(var use_sim_time)"/>
   <set_parameter name="camera" value="$(var camera)"/>
@@ -46,6 +48,8 @@
   <set_parameter name="tilt_deg" value="$(var tilt_deg)"/>
   <set_parameter name="offset_m" value="$(var offset_m)"/>
   <set_parameter name="rule" value="$(var rule)"/>
+  <set_parameter name="method" value="$(var method)"/>
+  <set_parameter name="evidence_folder" value="$(var evidence_folder)"/>
   <set_parameter name="model" value="$(var model)"/>
   <set_parameter name="search_effort" value="$(var search_effort)"/>
   <set_parameter name="image_transport" value="$(var image_transport)"/>
@@ -74,12 +78,16 @@
     <node pkg="drafting_ros" exec="probability" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen">
       <param from="$(var params_file)"/>
     </node>
+    <node pkg="drafting_ros" exec="witness" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen">
+      <param from="$(var params_file)"/>
+    </node>
   </group>
 
   <node if="$(var record)" pkg="sport_core" exec="recorder" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen">
     <param name="output_bag" value="$(var output_bag)"/>
     <param name="storage" value="$(var storage)"/>
-    <param name="record_topics" value="$(var recorded_input)detections,tracks,gaps,verdicts,rule,/diagnostics"/>
+    <param name="record_if_present" value="imu,fix"/>
+    <param name="record_topics" value="$(var recorded_input)detections,tracks,gaps,verdicts,rule,provenance,/diagnostics"/>
     <param from="$(var params_file)"/>
   </node>
 </launch>

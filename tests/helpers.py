@@ -8,10 +8,13 @@ import av
 import cv2
 import numpy as np
 
+from drafting_ros.simulation.instruments import readings
+from drafting_ros.simulation.renderer import Renderer
 from sport_core import messages
 from sport_core.bags import BagWriter, Record
 from sport_core.footage import Footage
 from sport_core.footage_settings import FootageSettings
+from sport_core.sensors import Fix
 
 EPOCH_NS = 1_750_000_000_123_456_789
 
@@ -42,13 +45,36 @@ def write_video(
     return path
 
 
-def bag_of(film, path, type_name=messages.COMPRESSED_IMAGE, storage="mcap"):
+def recorded(reading):
+    """As a driver would publish it: an IMU has x along the lens and z up."""
+    stamp_ns = EPOCH_NS + reading.stamp_ns
+    fields, unknown = {"header": messages.header(stamp_ns, "camera_link")}, np.zeros(9)
+    if isinstance(reading, Fix):
+        topic, type_name = "/gnss/fix", messages.FIX
+        fields |= {"latitude": reading.latitude_deg, "longitude": reading.longitude_deg, "altitude": 0.0}
+        fields |= {"position_covariance": unknown, "position_covariance_type": 0}
+        fields["status"] = messages.make("sensor_msgs/msg/NavSatStatus", status=0, service=1)
+    else:
+        topic, type_name = "/rear/imu/data", messages.IMU
+        fields["orientation"] = messages.make("geometry_msgs/msg/Quaternion", x=0.0, y=0.0, z=0.0, w=1.0)
+        for name, (right, down, ahead) in zip(
+            ("angular_velocity", "linear_acceleration"), reading[1:], strict=True
+        ):
+            fields[name] = messages.make("geometry_msgs/msg/Vector3", x=ahead, y=-right, z=-down)
+        fields |= {f"{name}_covariance": unknown for name in list(fields)[1:]}
+    return Record(topic, stamp_ns, messages.serialised(messages.make(type_name, **fields))), type_name
+
+
+def bag_of(film, path, type_name=messages.COMPRESSED_IMAGE, storage="mcap", sensors=False):
     """The film as a camera driver in a namespace would have recorded it, with a late, rare CameraInfo."""
     footage = Footage(film.video, FootageSettings(camera=film.camera_file))
     topic = "/rear/image_raw" + ("/compressed" if type_name == messages.COMPRESSED_IMAGE else "")
+    waiting = list(readings(Renderer(film.scenario))) if sensors else []
     with closing(BagWriter(path, storage)) as bag:
         for index, frame in enumerate(footage):
             stamp_ns = EPOCH_NS + frame.stamp_ns
+            while waiting and waiting[0].stamp_ns < frame.stamp_ns + 20_000_000:
+                bag.write(*recorded(waiting.pop(0)))
             image = messages.encode_frame(type(frame)(stamp_ns, frame.picture), type_name)
             bag.write(Record(topic, stamp_ns + 5_000_000, image), type_name)
             if index % 15 == 14:

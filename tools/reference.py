@@ -2,8 +2,8 @@
 
 from pydantic.fields import FieldInfo
 
-from drafting_ros.rules import Rule
-from drafting_ros.settings import DetectorSettings, Mount, RangingSettings, VerdictSettings
+from drafting_ros import settings as drafting
+from drafting_ros.rules import ExemptPlace, ExemptTime, Rule
 from drafting_ros.simulation.scenario import Actor, Scenario
 from sport_core import node_settings as nodes
 from sport_core.footage_settings import FootageSettings
@@ -11,17 +11,26 @@ from sport_core.settings import flag_of
 
 SECTIONS = [
     ("Footage: `analyze`, camera and player", True, [FootageSettings]),
-    ("Mount: `analyze`, detector and distance", True, [Mount]),
-    ("Detection: `analyze` and detector", True, [DetectorSettings]),
-    ("Ranging: `analyze` and distance", True, [RangingSettings]),
-    ("Verdict: `analyze` and probability", True, [VerdictSettings]),
+    ("Mount: `analyze`, detector, tracker and distance", True, [drafting.Mount]),
+    ("Detection: `analyze` and detector", True, [drafting.DetectorSettings]),
+    ("Ranging: `analyze` and distance", True, [drafting.RangingSettings]),
+    (
+        "Verdict: `analyze`, `judge` and probability, which also takes `method`",
+        True,
+        [drafting.VerdictSettings],
+    ),
+    ("Sensor: `judge`", True, [drafting.SensorSettings]),
+    ("`simulate`", True, [drafting.SimulationSettings]),
+    ("Witness", False, [drafting.EvidenceSettings]),
     ("Every node", False, [nodes.LifeSettings]),
     ("Camera", False, [nodes.CameraSettings]),
     ("Player", False, [nodes.PlayerSettings]),
     ("Pace of a recording: camera and player", False, [nodes.PaceSettings]),
-    ("Images: detector and tracker", False, [nodes.InletSettings]),
+    ("Images: detector, tracker and witness", False, [nodes.InletSettings]),
     ("Recorder", False, [nodes.RecorderSettings]),
     ("Rule file", False, [Rule]),
+    ("An exempt time in a rule file", False, [ExemptTime]),
+    ("An exempt place in a rule file", False, [ExemptPlace]),
     ("Scenario file", False, [Scenario]),
     ("An actor in a scenario file", False, [Actor]),
 ]
@@ -49,8 +58,8 @@ for title, has_flags, kinds in SECTIONS:
                 "required"
                 if field.is_required()
                 else ""
-                if field.default in (None, "")
-                else f"`{field.default}`"
+                if field.default in (None, "", (), [])
+                else f"`{list(field.default) if isinstance(field.default, tuple) else field.default}`"
             )
             flag = f" `{flag_of(name)}` |" * has_flags
             print(f"| `{name}` |{flag} {default} | {limits(field)} | {field.description} |")

@@ -5,8 +5,10 @@ import sys
 
 import pytest
 
+from drafting_ros.analysis import analyze
 from helpers import rows_of
 from sport_core.camera import Camera, save_camera
+from sport_core.footage_settings import FootageSettings
 from sport_core.video import VideoFile
 
 COLUMNS = (
@@ -29,10 +31,10 @@ def test_analyze_writes_what_it_promises(sportsense, short_ride, short_rule, tmp
         2,
     ]
     (call,) = summary["violations"]
-    assert list(call) == ["rider", "start_s", "decided_s", "probability"]
-    assert (call["start_s"], call["decided_s"]) == pytest.approx((0, 3), abs=0.2)
+    assert list(call)[:4] == ["rider", "start_s", "decided_s", "probability"]
+    assert (call["start_s"], call["decided_s"]) == pytest.approx((0, 3.5), abs=0.2)
     assert "camera_height_m = 0.9, offset_m = 1.4" in result.stderr
-    assert (out / "distances.csv").read_text().splitlines()[0] == COLUMNS
+    assert (out / "distances.csv").read_text().startswith(COLUMNS)
     called = [row["distance_m"] for row in rows_of(out / "distances.csv") if row["rider"] == call["rider"]]
     assert called == pytest.approx([7] * 90, abs=0.8)
     assert [f.stamp_ns for f in VideoFile(out / "annotated.mp4")] == [f.stamp_ns for f in VideoFile(video)]
@@ -40,6 +42,15 @@ def test_analyze_writes_what_it_promises(sportsense, short_ride, short_rule, tmp
     assert report.count("data:image/svg") == 2
     assert "&lt;b&gt;ride é" in report
     assert "<b>" not in report
+    assert (call["speed_m_s"], call["caveat"]) == (pytest.approx(10, abs=0.5), None)
+    assert call["seal"] in sportsense("drafting", "verify", out, "--recording", video).stdout
+    assert "is not the recording" in sportsense("drafting", "verify", out, "--recording", short_rule).stderr
+
+    again = sportsense("drafting", "judge", out / "distances.csv", "--rule", short_rule, "--json")
+    assert json.loads(again.stdout)["violations"][0]["decided_s"] == call["decided_s"]
+    (out / "evidence-of-mine").mkdir()
+    analyze(video, out, FootageSettings(camera=short_ride.camera_file))  # whose rule calls nobody
+    assert [path.name for path in out.glob("[ae]*")] == ["evidence-of-mine"]
 
 
 def test_a_model_that_knows_no_bicycles_measures_and_calls_nobody(

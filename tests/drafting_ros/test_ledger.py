@@ -3,7 +3,7 @@ from contextlib import closing
 import pytest
 
 from drafting_ros.ledger import Ledger
-from drafting_ros.observations import CYCLIST, UNCONFIRMED, Gap, Verdict, Verdicts
+from drafting_ros.observations import CLEAR, CYCLIST, UNCONFIRMED, Gap, Verdict, Verdicts
 from helpers import EPOCH_NS, rows_of
 from sport_core.boxes import Box
 
@@ -13,7 +13,7 @@ def unknown_s(frames):
     with closing(Ledger()) as ledger:
         for number, tenths, fault in frames:
             ledger.add(Verdicts(EPOCH_NS + tenths * 100_000_000, number, fault, (), ()))
-        return ledger.unknown_s
+        return ledger.unjudged_s(exempt=False)
 
 
 def test_lost_dropped_and_faulty_frames_are_unknown_time():
@@ -25,7 +25,7 @@ def test_lost_dropped_and_faulty_frames_are_unknown_time():
 
 def test_the_table_holds_whole_tracks_of_cyclists_and_nobody_else(tmp_path):
     def seen(rider, kind):
-        return Verdict(Gap(rider, kind, Box(10, 20, 40, 120), 6.6, 0.5, 8.0, 0.3, 0.1), 0.25, 0, False)
+        return Verdict(Gap(rider, kind, Box(10, 20, 40, 120), 6.6, 0.5, 8.0, 0.3, 0.1, 0.2), 0.25, CLEAR)
 
     with closing(Ledger()) as ledger:
         for n in range(10):
@@ -34,4 +34,4 @@ def test_the_table_holds_whole_tracks_of_cyclists_and_nobody_else(tmp_path):
         ledger.write_tables(tmp_path)
     rows = rows_of(tmp_path / "distances.csv")
     assert [(row["frame"], row["rider"]) for row in rows] == [(n, 1) for n in range(10)]
-    assert list(rows[3].values()) == [0.3, 3, 1, 6.6, 0.5, 8.0, 0.3, 0.25, 10, 20, 30, 100]
+    assert list(rows[3].values()) == [0.3, 3, 1, 6.6, 0.5, 8.0, 0.3, 0.25, 10, 20, 30, 100, 0.2, 0.1]

@@ -4,7 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from drafting_ros.observations import CYCLIST, Heading, Track, Tracks
+from drafting_ros.observations import CYCLIST, Heading, Track, Tracks, Waypoint
 from drafting_ros.ranging import paper
 from drafting_ros.ranging.ranger import Ranger
 from drafting_ros.settings import Mount, RangingSettings
@@ -40,7 +40,7 @@ def track_at(range_m, lateral_m=0.0, camera=PINHOLE, tilt_deg=4.0, head_m=1.58, 
     whole = Box(x_px - 20, rows[0], x_px + 20, rows[2])
     box = whole & Box(0, 0, *camera.size)
     return Track(
-        1, CYCLIST, box, x_px, *(row if 0 < row < 1080 else None for row in rows), 0.01, box != whole
+        1, CYCLIST, box, x_px, *(row if 0 < row < 1080 else None for row in rows), 0.5, 0.5, box != whole
     )
 
 
@@ -93,6 +93,34 @@ def test_a_typical_rider_is_placed_through_any_lens(camera, range_m, lateral_m):
 @pytest.mark.parametrize(("method", "tolerance"), [("wheel", 1e-6), ("exact", 1e-6), ("paper", 0.08)])
 def test_the_papers_methods_measure_to_the_tyre(method, tolerance):
     assert measure([track_at(8)], method=method)[0].range_m == pytest.approx(8.34, rel=tolerance)
+
+
+def test_sitting_up_does_not_read_as_moving():
+    path = tuple(Waypoint(back_m, 0, -0.9, 0.04) for back_m in (0, 10, 20))
+    heights_m = np.interp(np.arange(240), (90, 120), (1.38, 1.68))
+    gaps = measure([track_at(8, head_m=m) for m in heights_m], heading=Heading(4, 0, 0.1, 0, 0.2, 0, path))
+    assert [gap.range_m for gap in gaps[30:]] == pytest.approx([8] * 210, abs=0.3)  # one height: 9.2 to 7.5
+
+
+def test_range_and_lateral_are_along_and_across_the_leaders_line():
+    def on_the_bend(along_m, aside_m=0.0):
+        return (100 - aside_m) * math.sin(along_m / 100), 100 - (100 - aside_m) * math.cos(along_m / 100)
+
+    path = tuple(Waypoint(*on_the_bend(along_m), -0.9, 0.04) for along_m in range(0, 30, 3))
+    back_m, right_m = on_the_bend(18.34, -1)
+    gap = measure([track_at(back_m - 0.34, right_m)] * 30, heading=Heading(4, 0, 0.1, path=path))[-1]
+    assert (gap.range_m, gap.lateral_m) == pytest.approx((18, -1), abs=0.08)
+
+
+def test_sigma_is_true_and_its_shared_part_is_what_one_riders_errors_share():
+    random, scores, sigmas = np.random.default_rng(0), [], []
+    for size, posture, bicycle in np.exp(random.normal(0, (0.05, 0.055, 0.04), (80, 3))):
+        track = track_at(8, head_m=1.58 * size * posture, bars_m=0.97 * size * bicycle)
+        gap = measure([track] * 15)[-1]
+        scores.append((gap.range_m - 8) / gap.sigma_m)
+        sigmas.append(gap.shared_sigma_m / gap.sigma_m)
+    assert np.std(scores) == pytest.approx(1, abs=0.2)
+    assert min(sigmas) > 0.95
 
 
 def test_a_tucked_riders_height_is_learnt_from_the_horizon_though_the_mount_slipped():

@@ -1,13 +1,18 @@
+import json
+
 import numpy as np
 import pytest
 
 from drafting_ros.analysis import analyze
+from drafting_ros.evaluation.kitti import evaluate_kitti
 from drafting_ros.observations import CYCLIST
+from drafting_ros.odometry.odometer import Odometer
 from drafting_ros.pipeline import Pipeline, Setup
-from drafting_ros.settings import Mount
+from drafting_ros.settings import DetectorSettings, Mount
 from helpers import rows_of
 from sport_core.boxes import Box
 from sport_core.camera import Camera
+from sport_core.errors import InputError
 from sport_core.footage import Footage
 from sport_core.footage_settings import FootageSettings
 
@@ -53,10 +58,51 @@ def test_the_unoccluded_kitti_cyclists_within_25_m_are_found(real_data, detr):
         camera = Camera(*frame.picture.size, *(float(p2[index]) for index in (0, 5, 2, 6)))
         result = Pipeline(camera, Setup(Mount(camera_height_m=1.65, tilt_deg=0)), detr).update(frame)
         true = Box(*map(float, label[4:8]))
-        (gap,) = [v.gap for v in result.verdicts if v.gap.kind == CYCLIST and v.gap.box.iou(true) > 0.5]
+        (gap,) = [v.gap for v in result.verdicts if v.gap.kind == CYCLIST]
+        assert gap.box.iou(true) > 0.5
         assert gap.range_m == pytest.approx(float(label[13]) - float(label[10]) / 2, rel=0.2)
         found += 1
     assert found == 3
+
+
+def test_a_cyclist_in_sparse_frames_is_one_rider_who_leaves_no_ghost(real_data, tmp_path):
+    folder = real_data / "drafting/kitti_frames/tracking_0016/image_02"
+    analyze(folder, tmp_path, FootageSettings(hfov_deg=82, fps=2), Setup(Mount(camera_height_m=1.65)))
+    first, second = rows_of(tmp_path / "distances.csv")
+    assert (first["frame"], second["frame"], first["rider"]) == (0, 1, second["rider"])
+    assert (first["range_m"], second["range_m"]) == pytest.approx((7.0, 4.5), rel=0.2)
+
+
+def test_on_kittis_labels_the_default_beats_the_papers_methods_with_a_true_sigma(
+    sportsense, real_data, tmp_path
+):
+    words = real_data / "drafting/kitti_tracking", "--boxes", "labels", "--json", "--out", tmp_path
+    summary = json.loads(sportsense("drafting", "evaluate", "kitti", *words).stdout)
+    assert (summary["samples"], summary["recall"], summary["notes"]) == (736, 1, [])
+    assert summary["mae_m"] <= min(0.45, summary["baselines"]["hhm"]["mae_m"])
+    assert summary["baselines"]["wpm"]["mae_m"] > 1
+    assert 0.9 <= summary["within_2_sigma"] <= 0.99
+    assert len(rows_of(tmp_path / "samples.csv")) == 736
+
+
+def test_kittis_pictures_go_through_the_detector(real_data, tmp_path):
+    for name in ("label_02", "calib"):
+        (tmp_path / name).symlink_to(real_data / "drafting/kitti_tracking" / name)
+    with pytest.raises(InputError, match="with a picture in image_02"):
+        evaluate_kitti(tmp_path, DetectorSettings())
+    (tmp_path / "image_02").mkdir()
+    (tmp_path / "image_02/0016").symlink_to(real_data / "drafting/kitti_frames/tracking_0016/image_02")
+    summary = evaluate_kitti(tmp_path, DetectorSettings())
+    print(summary)
+    assert (summary["samples"], summary["recall"], summary["within_2_sigma"]) == (2, 1, 1)
+
+
+def test_a_stabilised_camera_at_walking_pace_gives_no_wild_heading(real_data):
+    footage = Footage(real_data / "drafting/gopro_gpmf/max-heromode.mp4", FootageSettings(hfov_deg=100))
+    odometer = Odometer(footage.camera, Mount(camera_height_m=1.5))
+    results = [odometer.update(frame, []) for frame in footage]
+    assert max(leader.speed_m_s or 0 for _, leader in results) < 3
+    assert max(abs(heading.roll_deg) if heading else 0 for heading, _ in results) < 10
 
 
 @pytest.mark.parametrize("clip", ["1.mp4", "14.mp4", "33.mp4"])

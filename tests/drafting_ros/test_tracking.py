@@ -1,6 +1,7 @@
 """The tracker alone: its detections are made from the renderer's truth."""
 
 from collections import defaultdict
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -35,7 +36,7 @@ def ride(duration_s, paths, detect=lambda frame, truth: detection_of(truth), eve
     scenario = Scenario(
         duration_s=duration_s, rate_hz=15, width_px=640, height_px=360, hfov_deg=60, actors=actors, **scenario
     )
-    renderer, tracker = Renderer(scenario), Tracker(scenario.camera())
+    renderer, tracker = Renderer(scenario), Tracker(scenario.camera(), Mount(camera_height_m=0.9))
     for index in range(scenario.frame_count):
         frame, truths = renderer.render(index)
         found = [detect(index, truth) for truth in truths if truth.visible > 0.7 and index % every == 0]
@@ -124,14 +125,34 @@ def test_the_boxes_of_a_one_class_model_are_tracked_and_measured():
     assert gap.distance_m == pytest.approx(8, abs=0.47)
 
 
-@pytest.mark.parametrize("tilt_deg", [-4, 7])
-def test_the_flow_of_the_scenery_gives_the_tilt(tilt_deg):
-    heading = list(ride(4, [[(0, 6, 0)]], tilt_deg=tilt_deg, tilt_drift_deg=0))[-1][1].heading
-    assert (heading.tilt_deg, heading.yaw_deg) == pytest.approx((tilt_deg, 0), abs=0.4)
+def test_the_tyre_is_found_to_a_pixel_though_the_detectors_box_ends_at_the_feet():
+    def short(frame, truth):
+        whole = detection_of(truth)
+        return replace(whole, vehicle=replace(whole.vehicle, bottom_px=whole.person.bottom_px + 1))
+
+    frames = list(ride(3, [[(0, 8, 0.1)]], short))[15:]
+    errors_px = [tracks.tracks[0].ground_px - truths[0].box.bottom_px for truths, tracks in frames]
+    assert np.abs(errors_px).mean() < 0.5
 
 
-def test_a_camera_that_only_shakes_gives_no_tilt():
-    assert all(tracks.heading is None for _, tracks in ride(3, [[(0, 12, 2), (3, 4, 1)]], speed_m_s=0))
+def test_a_wheel_seen_from_the_side_is_a_ruler_and_one_seen_head_on_is_not():
+    frames = list(ride(4, [[(0, 5.4, 1.6)], [(0, 5.4, 0)]], distortion=[0, 0, 0, 0]))
+    wheels_px = {
+        rider: [t.wheel_px for _, tracks in frames for t in tracks.tracks if t.rider == rider and t.wheel_px]
+        for rider in (1, 2)
+    }
+    assert np.median(wheels_px[1]) == pytest.approx(554.3 * 0.672 / 4.336, rel=0.03)
+    assert not wheels_px[2]
+
+
+def test_whoever_keeps_up_with_the_bike_needs_fewer_sightings_of_a_bicycle():
+    def kind(speed_m_s):
+        def faint(frame, truth):
+            return detection_of(truth, bicycle=0.6 * (frame % 20 == 10))
+
+        return list(ride(5, [[(0, 16, 0)]], faint, speed_m_s=speed_m_s))[-1][1].tracks[0].kind
+
+    assert (kind(4), kind(10)) == (UNCONFIRMED, CYCLIST)
 
 
 def test_frozen_and_dark_pictures_are_faults():

@@ -43,10 +43,11 @@ def test_another_drivers_best_effort_images_are_judged_and_its_silence_is_named(
 ):
     from rclpy.qos import qos_profile_sensor_data
     from sensor_msgs.msg import CameraInfo, Image
-    from sport_msgs.msg import DraftingVerdicts
+    from sport_msgs.msg import DraftingState, DraftingVerdicts
 
-    verdicts = []
+    verdicts, lamps = [], []
     watch.create_subscription(DraftingVerdicts, "verdicts", verdicts.append, 100)
+    watch.create_subscription(DraftingState, "state", lamps.append, 100)
 
     def says(level, text):
         return lambda: any(s[:2] == ("/detector", level) and text in s[2] for s in diagnostics)
@@ -55,7 +56,7 @@ def test_another_drivers_best_effort_images_are_judged_and_its_silence_is_named(
         watch.until(says(STALE, "waiting for /image_raw"))
         images = watch.create_publisher(Image, "image_raw", qos_profile_sensor_data)
         infos = watch.create_publisher(CameraInfo, "camera_info", qos_profile_sensor_data)
-        watch.until(lambda: min(images.get_subscription_count(), infos.get_subscription_count()) >= 2)
+        watch.until(lambda: min(images.get_subscription_count(), infos.get_subscription_count()) >= 3)
         frames, camera = iter(VideoFile(short_ride.video)), short_ride.scenario.camera()
 
         def send():
@@ -71,6 +72,8 @@ def test_another_drivers_best_effort_images_are_judged_and_its_silence_is_named(
         assert min(v.gap.distance_m for v in verdicts[-1].verdicts) == pytest.approx(7, abs=1)
         diagnostics.clear()
         watch.until(says(STALE, "waiting for /image_raw"))
+        watch.until(lambda: lamps[-1].state == "unknown")
+        assert min(lamp.left_s for lamp in lamps if lamp.state == "in_zone") < 24
         images.publish(Image())
         watch.until(says(ERROR, "the picture is 0x0"))
 
@@ -124,8 +127,11 @@ def test_a_camera_that_drops_out_is_reopened(watch, diagnostics, executable):
 def test_the_player_plays_a_bag_written_by_rosbag2(watch, executable, real_data):
     from sensor_msgs.msg import Imu
 
+    from sport_core.ros.topics import quality
+
     heard = []
-    watch.create_subscription(Imu, "/imu", heard.append, 2000)
-    with running(executable("sport_core", "player"), bag=real_data / "drafting/rosbag2/sqlite3_imu", rate=20):
-        watch.until(lambda: len(heard) > 1000)
+    watch.create_subscription(Imu, "/imu", heard.append, quality(2000))
+    bag = real_data / "drafting/rosbag2/sqlite3_imu"
+    with running(executable("sport_core", "player"), bag=bag, rate=20, wait_for=watch.get_name()):
+        watch.until(lambda: len(heard) == 1565)
     assert heard[-1].header.stamp.sec > heard[0].header.stamp.sec

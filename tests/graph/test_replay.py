@@ -1,7 +1,11 @@
+import json
+
 import pytest
 
 from drafting_ros.analysis import analyze, report_recorded
-from drafting_ros.messages import VERDICTS
+from drafting_ros.evidence.checking import verify_evidence
+from drafting_ros.evidence.dossier import recover
+from drafting_ros.messages import GAPS, VERDICTS
 from drafting_ros.pipeline import Setup
 from drafting_ros.settings import VerdictSettings
 from helpers import bag_of
@@ -24,7 +28,15 @@ def assert_same_as_analyze(pictures, verdicts, ride, rule, folder):
     )
     online = report_recorded(verdicts, folder / "online")
     assert (online["frames"], online["unknown_s"], len(online["violations"])) == (90, 0, 1)
-    assert online["violations"] == offline["violations"]
+    (evidence,) = (folder / "logs").rglob("evidence")
+    recover(evidence)
+    (live,) = verify_evidence(evidence)
+    record = json.loads((live / "call.json").read_text())
+    assert online["violations"] == [record["call"]]
+    assert record["call"].items() < offline["violations"][0].items()
+    assert record["settings"].items() < offline["settings"].items() | online["settings"].items()
+    assert record["settings"]["model_sha256"] == offline["settings"]["model_sha256"]
+    assert record["clip_end_s"] - record["clip_start_s"] > 5
     assert (folder / "online/distances.csv").read_text() == (folder / "offline/distances.csv").read_text()
 
 
@@ -35,7 +47,7 @@ def assert_same_as_analyze(pictures, verdicts, ride, rule, folder):
 def test_a_replayed_bag_gives_the_same_calls_and_distances_as_analyze(
     composed, type_name, storage, namespace, short_ride, short_rule, tmp_path
 ):
-    bag = bag_of(short_ride, tmp_path / "ride", type_name, storage)
+    bag = bag_of(short_ride, tmp_path / "ride", type_name, storage, sensors=composed)
     arguments = {
         "bag": bag,
         "composed": composed,
@@ -48,6 +60,10 @@ def test_a_replayed_bag_gives_the_same_calls_and_distances_as_analyze(
         "replay.launch.xml", arguments | recording | short_ride.mount.model_dump(), tmp_path / "logs"
     )
     assert f"{namespace.rstrip('/')}/verdicts" in Bag(tmp_path / "verdicts").types
+    gaps = [
+        GAPS.decode(r.data) for r in Bag(tmp_path / "verdicts").records([f"{namespace.rstrip('/')}/gaps"])
+    ]
+    assert gaps[-1].leader.latitude_deg == (pytest.approx(50, abs=0.001) if composed else None)
     assert_same_as_analyze(bag, tmp_path / "verdicts", short_ride, short_rule, tmp_path)
 
 

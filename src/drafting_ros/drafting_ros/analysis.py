@@ -1,26 +1,29 @@
 """From a recording to a folder of results."""
 
-from collections.abc import Mapping, Sequence
+import json
+from collections.abc import Sequence
 from contextlib import ExitStack, closing
+from functools import cache
+from itertools import count
 from pathlib import Path
 from typing import Any
 
-from drafting_ros.annotation import annotated
+from drafting_ros import provenance
+from drafting_ros.annotation import annotated, viewable
+from drafting_ros.evidence.journal import Context
+from drafting_ros.evidence.witness import Witness
 from drafting_ros.ledger import Ledger
 from drafting_ros.pipeline import Pipeline, Setup
-from drafting_ros.rules import Rule
-from sport_core import __version__
+from drafting_ros.summary import ANNOTATED, Summary, outdated, publish, summarise
 from sport_core.clock import to_s
 from sport_core.errors import InputError
 from sport_core.footage import Footage
 from sport_core.footage_settings import FootageSettings
-from sport_core.results import as_json, progress, result_folder
+from sport_core.results import progress, result_folder
+from sport_core.seals import sha256
 from sport_core.video import VideoWriter
 
-FORMAT_VERSION = 1
-ANNOTATED = "annotated.mp4"
-
-Summary = dict[str, Any]
+NO_BICYCLES = "This model knows no bicycles: every person is measured, and nobody is called."
 
 
 def analyze(
@@ -31,40 +34,54 @@ def analyze(
     video: bool = False,
     notes: Sequence[str] = (),
 ) -> Summary:
-    """Judge a video, a folder of images or a bag, and write the tables, summary and report."""
+    """Judge a video, a folder of images or a bag, and write the tables, summary, report and evidence."""
     footage_settings, setup = footage_settings or FootageSettings(), setup or Setup()
     footage = Footage(recording, footage_settings)
     inputs = [recording, Path(setup.verdict.rule), footage_settings.camera or recording]
-    with result_folder(out, inputs, outdates=[ANNOTATED]) as folder, closing(Ledger()) as ledger:
-        pipeline = Pipeline(footage.camera, setup)
+    with result_folder(out, inputs, outdated) as folder, closing(Ledger()) as ledger:
+        camera, pipeline = footage.camera, Pipeline(footage.camera, setup)
+        used = provenance.of_detection(pipeline.network, setup.detector)
+        used |= provenance.of_ranging(camera, setup.mount, setup.ranging)
+        used |= provenance.of_verdict(setup.verdict.paper_period_s(setup.ranging.method))
+
+        @cache
+        def context() -> Context:
+            hashed = used | {"input_sha256": sha256(recording)}
+            return Context.of(recording.absolute().name, pipeline.rule, camera, hashed, notes)
+
+        numbers, journals = count(1), []
+        witness = Witness(pipeline.rule, context, lambda _: folder / f"evidence-{next(numbers)}")
         with ExitStack() as stack:
             writer = stack.enter_context(closing(VideoWriter(folder / ANNOTATED))) if video else None
             judged = stack.enter_context(closing(pipeline.run(footage)))
             for frame, verdicts in progress(judged, footage.frame_count, recording.name):
                 ledger.add(verdicts)
+                journals += witness.add(verdicts, frame.picture)
                 if writer:
-                    time_s = to_s(frame.stamp_ns - ledger.first_ns)
-                    writer.write(frame.stamp_ns, annotated(frame.picture, verdicts, pipeline.rule, time_s))
-        camera = footage.camera
-        settings = {
-            "model": Path(setup.detector.model).name,
-            "runtime": pipeline.network.runtime,
-            "search_effort": setup.detector.search_effort,
-            "picture": "{}x{}".format(*camera.size),
-            "focal_px": round(camera.fy_px, 1),
-            "lens": camera.model if camera.calibrated else "no distortion",
-            **setup.mount.model_dump(),
-            **setup.ranging.model_dump(),
-            "sample_period_s": setup.verdict.sample_period_s,
-        }
-        assumed = setup.mount.assumed + ([] if camera.calibrated else ["lens"])
-        notes = [*notes, *_caveats(pipeline, {name: settings[name] for name in assumed})]
-        return _publish(folder, recording, ledger, pipeline.rule, settings, assumed, notes)
+                    bgr, time_s = viewable(frame.picture), ledger.time_s(frame.stamp_ns)
+                    writer.write(
+                        frame.stamp_ns, annotated(bgr, camera.width_px, verdicts, pipeline.rule, time_s)
+                    )
+
+        from drafting_ros.evidence.dossier import compile_dossier  # slow to import
+
+        for violation, journal in zip(ledger.violations, journals + witness.close(), strict=True):
+            dossier, seal = compile_dossier(journal)
+            violation |= {"evidence": dossier.name, "seal": seal}
+        if heading := pipeline.heading:
+            used |= {
+                "measured_tilt_deg": round(heading.tilt_deg, 1),
+                "measured_yaw_deg": round(heading.yaw_deg, 1),
+            }
+        notes = [*notes, *([] if pipeline.detector.knows_bicycles else [NO_BICYCLES])]
+        return publish(
+            folder, summarise(recording, ledger, pipeline.rule, used, notes), ledger, pipeline.rule
+        )
 
 
 def report_recorded(bag_path: Path, out: Path, notes: Sequence[str] = ()) -> Summary:
-    """The same results, from the verdicts that the nodes recorded in a bag."""
-    from drafting_ros.messages import RULE, VERDICTS  # slow to import
+    """The same results but for the evidence, from the verdicts that the nodes recorded in a bag."""
+    from drafting_ros.messages import PROVENANCE, RULE, VERDICTS  # slow to import
     from sport_core.bags import Bag
 
     bag = Bag(bag_path)
@@ -73,10 +90,13 @@ def report_recorded(bag_path: Path, out: Path, notes: Sequence[str] = ()) -> Sum
         raise InputError(
             bag_path, "needs the verdicts and the rule of one camera; analyze judges pictures afresh"
         )
-    rules = {RULE.decode(record.data) for record in bag.records(rule_topics)}
-    if len(rules) > 1:
+    rule, *others = {RULE.decode(record.data) for record in bag.records(rule_topics)}
+    if others:
         raise InputError(bag_path, "the rule changes during the recording")
-    with result_folder(out, [bag_path], outdates=[ANNOTATED]) as folder, closing(Ledger()) as ledger:
+    used: dict[str, Any] = {"verdicts": f"recorded on {topics[0]}"}
+    for record in bag.records(bag.topics_of(PROVENANCE.type_name)):
+        used |= json.loads(PROVENANCE.decode(record.data).json)
+    with result_folder(out, [bag_path], outdated) as folder, closing(Ledger()) as ledger:
         last_ns = None
         for record in progress(bag.records(topics), bag.counts[topics[0]], bag_path.name):
             verdicts = VERDICTS.decode(record.data)
@@ -85,47 +105,4 @@ def report_recorded(bag_path: Path, out: Path, notes: Sequence[str] = ()) -> Sum
                 last_ns = verdicts.stamp_ns
             elif to_s(last_ns - verdicts.stamp_ns) > 60:
                 raise InputError(bag_path, f"time jumps back after frame {ledger.frames}")
-        return _publish(
-            folder, bag_path, ledger, rules.pop(), {"verdicts": f"recorded on {topics[0]}"}, [], notes
-        )
-
-
-def _caveats(pipeline: Pipeline, assumed: Mapping[str, object]) -> list[str]:
-    notes = []
-    if assumed:
-        values = ", ".join(f"{name} = {value}" for name, value in assumed.items())
-        notes.append(f"Assumed, which widens sigma: {values}.")
-    if not pipeline.detector.knows_bicycles:
-        notes.append("This model knows no bicycles: every person is measured, and nobody is called.")
-    return notes
-
-
-def _publish(
-    folder: Path,
-    recording: Path,
-    ledger: Ledger,
-    rule: Rule,
-    settings: Mapping[str, object],
-    assumed: Sequence[str],
-    notes: Sequence[str],
-) -> Summary:
-    from drafting_ros.report import write_drafting_report  # slow to import
-
-    summary = {
-        "format_version": FORMAT_VERSION,
-        "software_version": __version__,
-        "input": recording.absolute().name,
-        "frames": ledger.frames,
-        "duration_s": round(ledger.duration_s, 3),
-        "unknown_s": round(ledger.unknown_s, 3),
-        "riders": len(ledger.riders),
-        "violations": ledger.violations,
-        "rule": rule.model_dump(),
-        "settings": dict(settings),
-        "assumed": list(assumed),
-        "notes": list(notes),
-    }
-    ledger.write_tables(folder)
-    write_drafting_report(folder / "report.html", summary, ledger, rule)
-    (folder / "summary.json").write_text(as_json(summary), encoding="utf-8")
-    return summary
+        return publish(folder, summarise(bag_path, ledger, rule, used, notes), ledger, rule)

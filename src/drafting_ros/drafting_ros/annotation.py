@@ -2,30 +2,49 @@
 
 import cv2
 
+from drafting_ros import observations
 from drafting_ros.observations import UNCONFIRMED, Verdicts
 from drafting_ros.rules import Rule
 from sport_core.pictures import Picture, Pixels
 
 WIDEST_PX = 1280
-CLEAR, IN_ZONE, CALLED, NEUTRAL = (79, 145, 46), (20, 140, 230), (43, 57, 205), (48, 36, 28)
+NEUTRAL, OTHER = (48, 36, 28), (120, 120, 120)
+COLOURS = {
+    observations.CLEAR: (79, 145, 46),
+    observations.NEAR: (79, 145, 46),
+    observations.IN_ZONE: (20, 140, 230),
+    observations.CALLED: (43, 57, 205),
+}
 FONT, FONT_SCALE = cv2.FONT_HERSHEY_SIMPLEX, 0.55
 
 
-def annotated(picture: Picture, verdicts: Verdicts, rule: Rule, time_s: float) -> Pixels:
+def viewable(picture: Picture) -> Pixels:
+    """A copy, no wider than a clip needs to be."""
     scale = min(WIDEST_PX / picture.size[0], 1.0)
-    bgr = picture.crop(picture.box, (round(picture.size[0] * scale), round(picture.size[1] * scale))).copy()
-    for verdict in sorted(verdicts.verdicts, key=lambda verdict: -verdict.gap.distance_m):
-        gap = verdict.gap
-        if gap.kind == UNCONFIRMED:
+    if scale == 1:
+        return picture.bgr.copy()
+    return picture.crop(picture.box, (WIDEST_PX, round(picture.size[1] * scale)))
+
+
+def annotated(
+    bgr: Pixels, width_px: int, verdicts: Verdicts, rule: Rule, time_s: float, only: int | None = None
+) -> Pixels:
+    """Draws on `bgr`, which shows a picture `width_px` wide. With `only`, the other riders are grey."""
+    scale = bgr.shape[1] / width_px
+    for verdict in sorted(verdicts.verdicts, key=lambda v: (v.gap.rider == only, -v.gap.distance_m)):
+        gap, other = verdict.gap, only not in (None, verdict.gap.rider)
+        if gap.kind == UNCONFIRMED and gap.rider != only:
             continue
-        colour = CALLED if verdict.called else IN_ZONE if verdict.in_zone_s else CLEAR
+        colour = OTHER if other else COLOURS.get(verdict.state, OTHER)
         left, top, right, bottom = (round(edge * scale) for edge in gap.box.rounded())
-        cv2.rectangle(bgr, (left, top), (right, bottom), colour, 2)
-        _label(bgr, f"{gap.rider}: {gap.distance_m:.1f} m", (left + right) // 2, top - 2, colour)
-        if verdict.called or verdict.in_zone_s:
+        cv2.rectangle(bgr, (left, top), (right, bottom), colour, 1 if other else 2)
+        label = f"{gap.rider}" if other else f"{gap.rider}: {gap.distance_m:.1f} m"
+        _label(bgr, label, (left + right) // 2, top - 2, colour)
+        if verdict.stay and not other:
             state = f"{'CALLED' if verdict.called else 'in zone'} {verdict.in_zone_s:.0f} s"
             _label(bgr, state, (left + right) // 2, bottom + 24, colour)
-    _label(bgr, f"{time_s:.1f} s   {rule.name}   {verdicts.fault}".strip(), 0, 0, NEUTRAL)
+    status = verdicts.fault or (verdicts.exemption and f"exempt: {verdicts.exemption}")
+    _label(bgr, f"{time_s:.1f} s   {rule.name}   {status}".strip(), 0, 0, NEUTRAL)
     return bgr
 
 

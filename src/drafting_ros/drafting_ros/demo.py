@@ -6,13 +6,15 @@ from typing import TextIO
 
 import numpy as np
 
-from drafting_ros.analysis import Summary, analyze, report_recorded
+from drafting_ros.analysis import analyze, report_recorded
 from drafting_ros.evaluation.scoring import read_samples, score
+from drafting_ros.evidence.dossier import recover
 from drafting_ros.observations import CYCLIST, Verdicts
 from drafting_ros.pipeline import Setup
 from drafting_ros.settings import DetectorSettings, VerdictSettings
 from drafting_ros.simulation.film import Film, cached
 from drafting_ros.simulation.scenario import DEMO_SCENARIO, load_scenario
+from drafting_ros.summary import Summary
 from sport_core.footage_settings import FootageSettings
 from sport_core.models.store import exported
 
@@ -27,9 +29,14 @@ def run_demo(out: Path, on_ros: bool, console: TextIO) -> Summary:
     film = cached(load_scenario(DEMO_SCENARIO))
     if on_ros:
         bag = out / time.strftime("bag-%Y%m%d-%H%M%S")
-        _run_graph(film, bag, out / "launch", console)
+        evidence = bag.with_name(bag.name.replace("bag", "evidence"))
+        _run_graph(film, bag, evidence, out / "launch", console)
         summary = report_recorded(bag, out, [RENDERED])
         print(f"Bag: {bag}", file=console)
+        if evidence.exists():
+            recover(evidence)
+        for page in evidence.glob("*/index.html"):
+            print(f"Evidence: {page}", file=console)
     else:
         setup = Setup(mount=film.mount, verdict=VerdictSettings(rule=RULE))
         summary = analyze(film.video, out, FootageSettings(camera=film.camera_file), setup, True, [RENDERED])
@@ -37,7 +44,7 @@ def run_demo(out: Path, on_ros: bool, console: TextIO) -> Summary:
     return summary
 
 
-def _run_graph(film: Film, bag: Path, logs: Path, console: TextIO) -> None:
+def _run_graph(film: Film, bag: Path, evidence: Path, logs: Path, console: TextIO) -> None:
     from drafting_ros.messages import VERDICTS
     from sport_core.ros.launching import launched, require_ros
 
@@ -73,11 +80,12 @@ def _run_graph(film: Film, bag: Path, logs: Path, console: TextIO) -> None:
     }
     replay = {"lockstep": True, "exit_at_end": True, "image_transport": "compressed", "record": True}
     print(
-        "Starting camera > detector > tracker > distance > probability, and a recorder.",
+        "Starting camera > detector > tracker > distance > probability, a witness and a recorder.",
         file=console,
         flush=True,
     )
     everything = {**arguments, **replay, **film.mount.model_dump(), "output_bag": bag.absolute()}
+    everything["evidence_folder"] = evidence.absolute()
     with launched("bike.launch.xml", everything, logs) as graph:
         listen(VERDICTS, narrate, graph)
 

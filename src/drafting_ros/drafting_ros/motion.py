@@ -9,6 +9,7 @@ from sport_core.camera import Camera, Floats
 from sport_core.clock import to_s
 
 NOMINAL_HEIGHT_M = 1.6
+LONG_STEP_S = 0.3  # between frames; over a longer one a rider's place cannot be foreseen
 FASTEST_M_S = np.array([6.0, 1.0, 20.0])  # sideways, vertical and along the axis
 
 
@@ -31,8 +32,12 @@ class Motion:
     def __init__(self, camera: Camera, stamp_ns: int, spot: Spot) -> None:
         self._camera = camera
         self._velocity_m_s = np.zeros(3)
-        self._watched_s = 0.0
+        self.watched_s = 0.0
         self.move_to(stamp_ns, spot)
+
+    @property
+    def receding_m_s(self) -> float:
+        return float(self._velocity_m_s[2])
 
     def move_to(self, stamp_ns: int, spot: Spot) -> None:
         """A correction of the position that says nothing about the velocity."""
@@ -46,9 +51,9 @@ class Motion:
     def observe(self, stamp_ns: int, spot: Spot, smoothing_s: float) -> None:
         elapsed_s = to_s(stamp_ns - self.stamp_ns)
         if elapsed_s > 0:
-            self._watched_s += elapsed_s
+            self.watched_s += elapsed_s
             seen_m_s = (self.place_m(spot) - self._place_m) / elapsed_s
-            gain = min(elapsed_s / min(smoothing_s, self._watched_s), 1.0)
+            gain = min(elapsed_s / min(smoothing_s, self.watched_s), 1.0)
             self._velocity_m_s += gain * (seen_m_s - self._velocity_m_s)
             self._velocity_m_s = np.minimum(np.maximum(self._velocity_m_s, -FASTEST_M_S), FASTEST_M_S)
         self.move_to(stamp_ns, spot)

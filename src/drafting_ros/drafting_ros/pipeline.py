@@ -5,12 +5,12 @@ from contextlib import closing
 from dataclasses import dataclass, field
 
 from drafting_ros.detection.detector import Detector, load_network
-from drafting_ros.observations import Detections, Verdicts
+from drafting_ros.observations import Detections, Heading, Verdicts
 from drafting_ros.ranging.ranger import Ranger
 from drafting_ros.rules import load_rule
 from drafting_ros.settings import DetectorSettings, Mount, RangingSettings, VerdictSettings
 from drafting_ros.tracking.tracker import Tracker
-from drafting_ros.verdict import Judge
+from drafting_ros.verdict.judge import Judge
 from sport_core.camera import Camera
 from sport_core.models.objects import ObjectDetector
 from sport_core.pictures import Frame
@@ -34,9 +34,11 @@ class Pipeline:
         self.rule = load_rule(setup.verdict.rule)
         self.network = network or load_network(setup.detector)
         self.detector = Detector(self.network, camera, setup.mount, setup.detector)
-        self.tracker = Tracker(camera)
+        self.tracker = Tracker(camera, setup.mount)
         self.ranger = Ranger(camera, setup.mount, setup.ranging)
-        self.judge = Judge(self.rule, setup.verdict.sample_period_s)
+        self.judge = Judge(self.rule, setup.verdict.paper_period_s(setup.ranging.method))
+        self.heading: Heading | None = None
+        """The last that was measured."""
         self._frames = 0
 
     def update(self, frame: Frame) -> Verdicts:
@@ -57,5 +59,6 @@ class Pipeline:
 
     def _conclude(self, frame: Frame, detections: Detections) -> Verdicts:
         tracks = self.tracker.update(frame, detections)
+        self.heading = tracks.heading or self.heading
         gaps = self.ranger.update(tracks)
         return self.judge.update(gaps)

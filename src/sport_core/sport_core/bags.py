@@ -1,7 +1,9 @@
 """rosbag2, in MCAP or sqlite3, read and written without ROS."""
 
+import heapq
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Final, NamedTuple
 
@@ -11,6 +13,7 @@ from sport_core import messages
 from sport_core.camera import Camera
 from sport_core.errors import InputError
 from sport_core.pictures import Frame
+from sport_core.sensors import Reading, SensorLog
 
 METADATA_VERSION: Final = 8  # Humble cannot read 9
 
@@ -85,9 +88,27 @@ class Bag:
         first = next(self.records([topic]), None) if topic else None
         return None if first is None else messages.decode_camera(first.data, self.path)
 
+    def sensor_topics(self) -> dict[str, str]:
+        """The topic that stands for `imu`, and for `fix`. Of several, the one with the shortest name."""
+        found = {name: self.topics_of(type_name) for name, type_name in messages.SENSOR_TYPES.items()}
+        return {name: min(topics, key=len) for name, topics in found.items() if topics}
+
+    def readings(self, topic: str) -> Iterator[Reading]:
+        decoded = (
+            messages.decode_reading(r.data, self.types[topic], self.path) for r in self.records([topic])
+        )
+        return filter(None, decoded)
+
     def frames(self, image_topic: str) -> Iterator[Frame]:
+        """Each with the readings of the sensors beside the camera."""
+        readings = heapq.merge(*map(self.readings, self.sensor_topics().values()), key=lambda r: r.stamp_ns)
+        log, coming = SensorLog(), next(readings, None)
         for record in self.records([image_topic]):
-            yield messages.decode_frame(record.data, self.types[image_topic], self.path)
+            frame = messages.decode_frame(record.data, self.types[image_topic], self.path)
+            while coming and coming.stamp_ns <= frame.stamp_ns:
+                log.add(coming)
+                coming = next(readings, None)
+            yield replace(frame, readings=log.take(frame.stamp_ns))
 
 
 class BagWriter:

@@ -16,6 +16,7 @@ from sport_core.errors import InputError
 from sport_core.settings import read_yaml, validated
 
 Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
 
 COEFFICIENT_COUNTS = {"plumb_bob": (4, 5), "rational_polynomial": (8,), "equidistant": (4,)}
 _UNDISTORT_UNTIL = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 40, 1e-6)
@@ -155,7 +156,7 @@ def load_camera(path: Path) -> Camera:
     )
 
 
-def save_camera(camera: Camera, path: Path) -> None:
+def camera_yaml(camera: Camera) -> str:
     def matrix(rows: int, data: list[float]) -> dict[str, object]:
         return {"rows": rows, "cols": len(data) // rows, "data": data}
 
@@ -170,4 +171,8 @@ def save_camera(camera: Camera, path: Path) -> None:
         "rectification_matrix": matrix(3, np.eye(3).ravel().tolist()),
         "projection_matrix": matrix(3, camera.projection()),
     }
-    path.write_text(yaml.safe_dump(fields, sort_keys=False, default_flow_style=None), encoding="utf-8")
+    return yaml.safe_dump(fields, sort_keys=False, default_flow_style=None)
+
+
+def save_camera(camera: Camera, path: Path) -> None:
+    path.write_text(camera_yaml(camera), encoding="utf-8")

@@ -22,12 +22,16 @@ from sport_core.camera import Camera
 from sport_core.clock import NS_PER_S
 from sport_core.errors import InputError
 from sport_core.pictures import BgrPicture, EncodedPicture, Frame, check_size
+from sport_core.sensors import Fix, ImuSample, Reading, Vector
 
 T = TypeVar("T")
 
 IMAGE = "sensor_msgs/msg/Image"
 COMPRESSED_IMAGE = "sensor_msgs/msg/CompressedImage"
 CAMERA_INFO = "sensor_msgs/msg/CameraInfo"
+IMU = "sensor_msgs/msg/Imu"
+FIX = "sensor_msgs/msg/NavSatFix"
+SENSOR_TYPES = {"imu": IMU, "fix": FIX}
 OPTICAL_FRAME = "camera_optical_frame"
 _CASTS: dict[str, Callable[[Any], object]] = {
     "bool": bool,
@@ -100,7 +104,7 @@ def _to_message(value: Any, type_name: str) -> Any:
             item = _CASTS.get(detail[0], int)(item)
         elif node == Nodetype.SEQUENCE:
             items = item if isinstance(item, tuple) else () if item is None else (item,)
-            item = [_to_message(each, detail[0][1]) for each in items]
+            item = [each if isinstance(each, str) else _to_message(each, detail[0][1]) for each in items]
         elif name != "header":
             item = _to_message(item, detail)
         fields[name] = item
@@ -124,7 +128,7 @@ def _from_message(message: Any, kind: Any, stamp_ns: int = 0) -> Any:
             continue
         item, (inner, optional) = getattr(message, name), _hints(kind)[name]
         if node == Nodetype.SEQUENCE:
-            items = tuple(_from_message(each, inner) for each in item)
+            items = tuple(each if isinstance(each, str) else _from_message(each, inner) for each in item)
             fields[name] = next(iter(items), None) if optional else items
         elif node == Nodetype.NAME:
             fields[name] = _from_message(item, inner)
@@ -194,3 +198,21 @@ def decode_camera(data: bytes, source: object) -> Camera:
     return Camera.from_ros(
         (info.width, info.height), info.k.tolist(), info.distortion_model, info.d.tolist(), source
     )
+
+
+def decode_reading(data: bytes, type_name: str, source: object) -> Reading | None:
+    """None where the sensor says that it does not know.
+
+    An IMU's axes are the camera's: optical where its frame's name says so, else x along the lens and z up.
+    """
+    message = deserialised(data, type_name, source)
+    if type_name == FIX:
+        valid = message.status.status >= 0 and abs(message.latitude) <= 90 and abs(message.longitude) <= 360
+        return Fix(stamp_of(data), message.latitude, message.longitude) if valid else None
+
+    def optical(v: Any) -> Vector:
+        return (v.x, v.y, v.z) if "optical" in message.header.frame_id else (-v.y, -v.z, v.x)
+
+    turn, force = optical(message.angular_velocity), optical(message.linear_acceleration)
+    absent = -1 in (message.angular_velocity_covariance[0], message.linear_acceleration_covariance[0])
+    return None if absent or not math.isfinite(sum(turn + force)) else ImuSample(stamp_of(data), turn, force)

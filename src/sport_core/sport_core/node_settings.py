@@ -33,6 +33,7 @@ class RecorderSettings(Settings):
     output_bag: Path | None = Field(None, description="a new folder; ride-DATE-TIME if absent")
     storage: Literal["mcap", "sqlite3"] = Field("mcap", description="mcap or sqlite3")
     record_topics: str = Field(description="topics to record, by commas")
+    record_if_present: str = Field("", description="further topics, whose absence is no fault")
 
 
 class InletSettings(Settings):

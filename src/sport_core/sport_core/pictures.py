@@ -17,6 +17,7 @@ from PIL import Image
 
 from sport_core.boxes import Box
 from sport_core.errors import InputError
+from sport_core.sensors import Reading
 
 Pixels = NDArray[np.uint8]
 
@@ -139,3 +140,5 @@ class YuvPicture(Picture):
 class Frame:
     stamp_ns: int
     picture: Picture
+    readings: tuple[Reading, ...] = ()
+    """Of the sensors beside the camera, since the frame before."""

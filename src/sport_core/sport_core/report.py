@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from sport_core import __version__
 
-INK, ALERT, UNKNOWN = "#1f5fa8", "#c0392b", "#9aa3ad"
+INK, ALERT, UNKNOWN, EXEMPT = "#1f5fa8", "#c0392b", "#9aa3ad", "#e0b84a"
 
 
 def embedded(figure: Figure) -> str:

@@ -4,7 +4,7 @@ import json
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
@@ -17,10 +17,12 @@ T = TypeVar("T")
 
 
 @contextmanager
-def result_folder(out: Path, inputs: Sequence[Path] = (), outdates: Sequence[str] = ()) -> Iterator[Path]:
+def result_folder(
+    out: Path, inputs: Sequence[Path] = (), outdates: Callable[[Path], Iterable[Path]] = lambda _: ()
+) -> Iterator[Path]:
     """A scratch folder whose files move into `out` only if the block succeeds.
 
-    `outdates` names optional files of an earlier result, which must not outlive it.
+    `outdates` lists those files and folders of an earlier result in `out` that must not outlive it.
     """
     if out.exists() and not out.is_dir():
         raise InputError(out, "is a file; the results need a folder")
@@ -30,13 +32,20 @@ def result_folder(out: Path, inputs: Sequence[Path] = (), outdates: Sequence[str
     try:
         yield work
         protected = {path.resolve() for path in inputs}
+        protected |= {folder for path in protected for folder in path.parents}
         written = sorted(work.iterdir())
         for file in written:
             if (out / file.name).resolve() in protected:
-                raise InputError(out / file.name, "is an input, and a result would overwrite it")
-        for name in outdates:
-            if (out / name).resolve() not in protected:
-                (out / name).unlink(missing_ok=True)
+                raise InputError(out / file.name, "is or holds an input, and a result would overwrite it")
+        outdated = [old for old in outdates(out) if old.resolve() not in protected]
+        for file in written:
+            if (out / file.name).is_dir() and out / file.name not in outdated:
+                raise InputError(out / file.name, "is a folder that a result would overwrite")
+        for old in outdated:
+            if old.is_dir():
+                shutil.rmtree(old)
+            else:
+                old.unlink(missing_ok=True)
         for file in written:
             file.replace(out / file.name)
     finally:
@@ -50,6 +59,6 @@ def as_json(summary: Mapping[str, object]) -> str:
     return json.dumps(summary, indent=2, allow_nan=False) + "\n"
 
 
-def progress(items: Iterable[T], total: int | None, label: str) -> Iterable[T]:
+def progress(items: Iterable[T], total: int | None, label: str, unit: str = "frames") -> Iterable[T]:
     """A bar on standard error, where that is a terminal."""
-    return tqdm(items, label, total, leave=False, file=sys.stderr, unit=" frames", disable=None)
+    return tqdm(items, label, total, leave=False, file=sys.stderr, unit=f" {unit}", disable=None)

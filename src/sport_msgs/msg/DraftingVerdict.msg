@@ -1,4 +1,5 @@
 RiderGap gap
 float64 probability  # 0 to 1, that the rider has outstayed the rule
-float64 in_zone_s    # of the present stay
-bool called          # the present stay has been called
+string state         # as in DraftingState
+ZoneStay[<=1] stay
+float64 left_s       # of the time allowed; NaN outside the zone

@@ -4,3 +4,5 @@ uint64 frame
 string fault
 DraftingVerdict[] verdicts
 DraftingCall[] calls  # decided in this frame
+ZoneStay[] ended      # since the last message that listed any
+string exemption      # why nobody is judged; empty when they are

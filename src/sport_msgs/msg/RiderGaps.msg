@@ -3,3 +3,4 @@ std_msgs/Header header
 uint64 frame
 string fault
 RiderGap[] gaps
+LeaderState leader

@@ -6,5 +6,8 @@ float64 x_px           # the middle of the unclipped box
 float64 head_px
 float64 bars_px
 float64 ground_px
-float64 height_sigma   # error of the box's height, as a fraction of it
+float64 head_sigma_px  # of bars_px where there is no head
+float64 ground_sigma_px
 bool cut               # by the picture's edge
+float64 tyre_x_px      # the column of the front tyre's contact, or NaN
+float64 wheel_px       # the front wheel's diameter where this frame showed it, or NaN

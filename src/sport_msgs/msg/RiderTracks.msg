@@ -2,5 +2,6 @@
 std_msgs/Header header
 uint64 frame
 string fault                # why the picture is no evidence; empty when it is sound
-CameraHeading[<=1] heading  # from the flow of the scenery; absent while standing still
+CameraHeading[<=1] heading  # from the picture or an IMU; absent where neither tells
 RiderTrack[] tracks
+LeaderState leader

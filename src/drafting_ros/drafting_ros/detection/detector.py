@@ -1,6 +1,7 @@
 """The detection stage."""
 
 from dataclasses import replace
+from pathlib import Path
 
 from drafting_ros.anatomy import whole_spot
 from drafting_ros.detection.pairing import LEAST_VEHICLE_SCORE, Vocabulary, merge, pair
@@ -30,14 +31,18 @@ APPETITES = {
         least_score=0.3,
     ),
 }
+JETSON_RELEASE = Path("/etc/nv_tegra_release")
 SMALLEST_BELIEVED = 0.7  # of a sweep's rider; below it DETR sees crowds that are not there
 BOX_SIGMA_NETWORK_PX = 2.5
 CROP_EDGE_NETWORK_PX = 3.0
 
 
 def load_network(settings: DetectorSettings) -> ObjectDetector:
-    network = ObjectDetector(settings.model, settings.runtime, settings.threads)
-    Vocabulary.of(network.card.classes, settings.model)
+    model = settings.model
+    if model == "auto":
+        model = "yolo11n" if JETSON_RELEASE.exists() else "detr"
+    network = ObjectDetector(model, settings.runtime, settings.threads)
+    Vocabulary.of(network.card.classes, model)
     return network
 
 

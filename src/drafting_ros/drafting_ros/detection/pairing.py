@@ -1,7 +1,7 @@
 """From a network's loose boxes to riders on their machines."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from drafting_ros.observations import Detection
 from sport_core.boxes import Box
@@ -94,4 +94,17 @@ def merge(detections: Sequence[Detection]) -> tuple[Detection, ...]:
     for item in sorted(detections, key=lambda d: (d.coarse, d.vehicle is None, d.sigma_px)):
         if not any((item.person or item.box).iou(k.person or k.box) > 0.35 for k in kept):
             kept.append(item)
-    return tuple(kept)
+    return tuple(
+        replace(item, vehicle=None, bicycle_score=0.0, motorbike_score=0.0)
+        if any(_takes_the_vehicle(other, item) for other in kept)
+        else item
+        for item in kept
+    )
+
+
+def _takes_the_vehicle(rival: Detection, item: Detection) -> bool:
+    """A crop that shows one wheel puts it under whoever stands behind that wheel."""
+    if not (item.person and item.vehicle and rival.vehicle) or rival.vehicle.area <= item.vehicle.area:
+        return False
+    same_place = abs(rival.vehicle.bottom_px - item.vehicle.bottom_px) < 0.1 * item.vehicle.height_px
+    return same_place and item.vehicle.share_inside(rival.vehicle) > 0.6

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from drafting_ros.anatomy import touches_side, whole_spot
-from drafting_ros.motion import NOMINAL_HEIGHT_M, Motion
+from drafting_ros.motion import LONG_STEP_S, NOMINAL_HEIGHT_M, Motion
 from drafting_ros.observations import Detection
 from drafting_ros.settings import Mount
 from sport_core.boxes import Box
@@ -125,6 +125,11 @@ class Planner:
         earned_s = OPENING_BUDGET_S
         if self._last is not None:
             earned_s = to_s(stamp_ns - self._last[0]) / max(index - self._last[1], 1)
+        if earned_s > LONG_STEP_S:  # no tracker bridges such a step, and a near rider may be anywhere
+            earned_s = OPENING_BUDGET_S
+            due: list[Sweep | Target] = [*self._sweeps[:1], *(t for t in self._targets if t.has_bicycle)]
+            for choice in due:
+                choice.looked_ns = None
         self._credit_s = min(self._credit_s + earned_s, SAVED_BUDGET_S + earned_s, OPENING_BUDGET_S)
         self._last = stamp_ns, index
         self._targets = [
@@ -214,7 +219,7 @@ class Planner:
         moved, grown = spot.separation(target.motion.predict(target.motion.stamp_ns))
         size_px = spot.size_px * (1 + 0.3 * target.vague + 0.3 * min(target.misses, 2) + min(grown, 0.5) / 2)
         width_px = size_px * (min(target.aspect, 1.2) + 0.45 + min(moved, 1.0) / 2)
-        region = Box.around(spot.x_px, spot.y_px, width_px, 1.45 * size_px) & Box(0, 0, *self._camera.size)
+        region = Box.around(spot.x_px, spot.y_px, width_px, 1.45 * size_px) & self._picture
         if min(region.width_px, region.height_px) < max(0.25 * size_px, 8):
             self._targets.remove(target)  # it has left the picture
             return None

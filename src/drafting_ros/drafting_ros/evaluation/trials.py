@@ -1,4 +1,4 @@
-"""Rides that put the pipeline on trial under 10m20s. The seed draws riders, paths and mount."""
+"""Rides that put the pipeline on trial. The seed draws riders, paths and mount."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,9 +15,11 @@ from drafting_ros.simulation.scenario import Actor, Scenario
 from sport_core.footage_settings import FootageSettings
 
 RULE = "10m20s"
+TUCK_DEG = 10
 
 
 def _scenario(seed: int, duration_s: float, actors: list[Actor], picture: dict[str, Any]) -> Scenario:
+    """Riders' sizes spread by 7%. The tilt is mismeasured by 2 degrees, and drifts."""
     random = np.random.default_rng([seed, 1])
     drawn: dict[str, Any] = {
         "hfov_deg": round(random.uniform(70, 90), 1),
@@ -25,7 +27,12 @@ def _scenario(seed: int, duration_s: float, actors: list[Actor], picture: dict[s
         "tilt_deg": round(random.uniform(-2, 6), 1),
         "tilt_drift_deg": round(random.uniform(-1.5, 1.5), 1),
         "speed_m_s": round(random.uniform(8, 12), 1),
+        "tilt_error_deg": float(random.choice([-2, 2])),
+        "yaw_deg": round(random.uniform(-3, 3), 1),
+        "roll_deg": round(random.uniform(-2, 2), 1),
     }
+    statures_m = np.clip(random.normal(1.76, 0.07 * 1.76, len(actors)), 1.45, 2.1).round(2).tolist()
+    actors = [a.model_copy(update={"stature_m": m}) for a, m in zip(actors, statures_m, strict=True)]
     return Scenario(seed=seed, duration_s=duration_s, actors=actors, **drawn | picture)
 
 
@@ -63,7 +70,7 @@ def bystanders(seed: int, **picture: Any) -> Scenario:
         Actor(kind="motorbike", path=[(0, 8, 0.8 * side + line)]),
         Actor(kind="runner", path=[(0, 7.5, -0.9 * side + line)]),
         *(
-            Actor(kind=kind, path=[(start_s, 0, aside_m * side), (start_s + 50, 200, aside_m * side)])
+            Actor(kind=kind, path=[(start_s, 0, aside_m * side), (start_s + 40, 200, aside_m * side)])
             for kind, start_s, aside_m in (
                 ("spectator", 1, 3.5),
                 ("parked_bicycle", 7, -3.2),
@@ -71,7 +78,7 @@ def bystanders(seed: int, **picture: Any) -> Scenario:
             )
         ),
     ]
-    return _scenario(seed, 24, actors, {"speed_m_s": 4} | picture)
+    return _scenario(seed, 24, actors, {"speed_m_s": 5} | picture)
 
 
 def crossing(seed: int, **picture: Any) -> Scenario:
@@ -101,8 +108,51 @@ def pack(seed: int, **picture: Any) -> Scenario:
     return _scenario(seed, 15, [*actors, Actor(path=[(0, 0, 1.7 * side), (15, 7, 2.2 * side)])], picture)
 
 
-TRIALS = {trial.__name__: trial for trial in (drafter, passer, bystanders, crossing, wheel, pack)}
-OFFENDERS = {"drafter": {0}, "wheel": {0}}
+def tucked(seed: int, **picture: Any) -> Scenario:
+    """Actor 0 is tucked low at 9 m, the one offence. Two others sit up and tuck, and the mount is knocked."""
+    side, line = _side_and_line(seed)
+    actors = [
+        Actor(path=[(0, 9, line)], torso_deg=TUCK_DEG),
+        Actor(path=[(0, 10.8, 1.2 * side)], postures=[(8, 55), (9, TUCK_DEG), (17, TUCK_DEG), (18, 55)]),
+        Actor(path=[(0, 17, -2.2 * side), (26, 14, -2 * side)], torso_deg=TUCK_DEG),
+    ]
+    return _scenario(seed, 26, actors, {"knocks": [(13, 2 * side)]} | picture)
+
+
+def winding(seed: int, **picture: Any) -> Scenario:
+    """Bends, a crest and a dip. Actor 0 follows at 8.5 m, the one offence; actor 1 rides 2.1 m outside."""
+    side, line = _side_and_line(seed)
+    actors = [
+        Actor(path=[(0, 8.5, line)]),
+        Actor(path=[(0, 9, -2.1 * side)]),
+        Actor(path=[(0, 18, 1.2 * side), (28, 13, 1.4 * side)]),
+    ]
+    road = {
+        "bends": [(1, 11, 60 * side), (17, 26, -100 * side)],
+        "crests": [(9, 14, 800), (14, 19, -800)],
+    }
+    return _scenario(seed, 28, actors, road | picture)
+
+
+def overtaken(seed: int, **picture: Any) -> Scenario:
+    """A rider who has been passed takes 30 s to drift out of the zone. No offence of the default kind."""
+    side, _ = _side_and_line(seed)
+    return _scenario(seed, 36, [Actor(path=[(1, 0, 1.2 * side), (34, 11, 0.4 * side)])], picture)
+
+
+def far(seed: int, **picture: Any) -> Scenario:
+    """Under 20m45s, round a 100 m bend: actor 0 at 17 m is the one offence, and actor 1 holds 21 m."""
+    side, _ = _side_and_line(seed)
+    actors = [Actor(path=[(0, 17, -0.6 * side)]), Actor(path=[(0, 21, 0.8 * side)])]
+    return _scenario(seed, 50, actors, {"bends": [(15, 30, 100 * side)]} | picture)
+
+
+TRIALS = {
+    trial.__name__: trial
+    for trial in (drafter, passer, bystanders, crossing, wheel, pack, tucked, winding, overtaken, far)
+}
+OFFENDERS = {name: {0} for name in ("drafter", "wheel", "tucked", "winding", "far")}
+RULES = {"far": "20m45s"}
 FEWEST_FRAMES_S = 0.3  # two boxes overlap for a moment when riders cross, whoever is who
 
 
@@ -119,7 +169,7 @@ class Outcome:
 def hold_trial(name: str, seed: int, out: Path, **picture: Any) -> Outcome:
     """Render the ride, analyze it with the default settings, and compare with the truth."""
     film = cached(TRIALS[name](seed, **picture))
-    setup = Setup(film.mount, verdict=VerdictSettings(rule=RULE))
+    setup = Setup(film.mount, verdict=VerdictSettings(rule=RULES.get(name, RULE)))
     summary = analyze(film.video, out, FootageSettings(camera=film.camera_file), setup)
     result = score(read_samples(out / "distances.csv"), film.truth())
     actors = result.actors_by_rider()

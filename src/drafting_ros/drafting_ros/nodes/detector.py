@@ -1,11 +1,11 @@
 """image_raw and camera_info in, detections out. The one place where a live graph sheds load."""
 
 from itertools import count
-from pathlib import Path
 from typing import NamedTuple
 
 from drafting_ros.detection.detector import Detector, load_network
-from drafting_ros.messages import DETECTIONS
+from drafting_ros.messages import DETECTIONS, PROVENANCE
+from drafting_ros.provenance import Provenance, of_detection
 from drafting_ros.settings import DetectorSettings, Mount
 from sport_core.errors import InputError
 from sport_core.footage import CLOCK_JUMP_NS
@@ -14,8 +14,6 @@ from sport_core.pictures import Frame
 from sport_core.ros.images import Calibration, listen_to_frames
 from sport_core.ros.node import SportNode, run
 from sport_core.ros.stage import Current, serve
-
-JETSON_RELEASE = Path("/etc/nv_tegra_release")
 
 
 class Arrival(NamedTuple):
@@ -29,11 +27,10 @@ class DetectorNode(SportNode):
     def configure(self) -> None:
         mount, settings = self.settings(Mount), self.settings(DetectorSettings)
         inlet = self.settings(InletSettings)
-        if settings.model == "auto":
-            settings = settings.model_copy(update={"model": "yolo11n" if JETSON_RELEASE.exists() else "detr"})
         network = load_network(settings)
         network.warm_up()
-        self.get_logger().info(f"{settings.model} runs on {network.runtime}")
+        self.get_logger().info(f"{network.name} runs on {network.runtime}")
+        self.outlet(PROVENANCE)(Provenance.of(of_detection(network, settings)))
         self._detector = Current(lambda camera: Detector(network, camera, mount, settings))
         self._calibration = Calibration(self)
         self._publish = self.outlet(DETECTIONS)

@@ -1,14 +1,20 @@
-"""gaps in; verdicts, and once the rule, out."""
+"""gaps in; verdicts, the lamp's state, and once the rule, out."""
 
 import time
 
-from drafting_ros.messages import GAPS, RULE, VERDICTS
-from drafting_ros.observations import Gaps
+from drafting_ros.messages import GAPS, PROVENANCE, RULE, STATE, VERDICTS
+from drafting_ros.observations import UNKNOWN, Gaps, Lamp
+from drafting_ros.provenance import Provenance, of_verdict
 from drafting_ros.rules import load_rule
-from drafting_ros.settings import VerdictSettings
-from drafting_ros.verdict import Judge
+from drafting_ros.settings import MethodSettings, VerdictSettings
+from drafting_ros.verdict.judge import Judge
+from sport_core.clock import to_ns
 from sport_core.ros.node import SportNode, run
 from sport_core.ros.stage import Current
+from sport_core.ros.topics import every
+
+SILENCE_S = 1.5
+LAMP_PERIOD_NS = to_ns(0.19)
 
 
 class ProbabilityNode(SportNode):
@@ -18,19 +24,33 @@ class ProbabilityNode(SportNode):
         settings = self.settings(VerdictSettings)
         rule = load_rule(settings.rule)
         self.outlet(RULE)(rule)
-        self._judge = Current(lambda: Judge(rule, settings.sample_period_s))
-        self._publish = self.outlet(VERDICTS)
+        paper_period_s = settings.paper_period_s(self.settings(MethodSettings).method)
+        self.outlet(PROVENANCE)(Provenance.of(of_verdict(paper_period_s)))
+        self._judge = Current(lambda: Judge(rule, paper_period_s))
+        self._publish, self._show = self.outlet(VERDICTS), self.outlet(STATE, depth=1)
+        self._shown = Lamp(0, UNKNOWN)
+        every(self, SILENCE_S / 2, self._admit_silence)
         self.inlet(GAPS, self._answer)
 
     def _answer(self, gaps: Gaps) -> None:
         begun = time.monotonic()
         verdicts = self._judge.at(gaps.stamp_ns).update(gaps)
         self._publish(verdicts)
+        lamp = verdicts.lamp
+        if lamp.state != self._shown.state or not 0 <= lamp.stamp_ns - self._shown.stamp_ns < LAMP_PERIOD_NS:
+            self._shown = lamp
+            self._show(lamp)
         self.health.done(begun)
         for call in verdicts.calls:
             self.get_logger().warning(
-                f"rider {call.rider} is called, with probability {call.probability:.2f}"
+                f"rider {call.rider} is called ({call.offence}), with probability {call.probability:.2f}"
             )
+
+    def _admit_silence(self) -> None:
+        """A lamp must not go on showing clear once the camera has stopped."""
+        if self.health.silent_s() > SILENCE_S:
+            self._shown = Lamp(self.get_clock().now().nanoseconds, UNKNOWN)
+            self._show(self._shown)
 
 
 def main() -> None:

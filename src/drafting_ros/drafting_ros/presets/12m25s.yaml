@@ -4,4 +4,8 @@ version: 1
 zone_length_m: 12
 zone_width_m: 3
 allowed_s: 25
-threshold: 0.5
+offences: [staying]
+threshold: 0.96
+distance_margin_m: 0
+time_margin_s: 0
+minimum_speed_m_s: 4

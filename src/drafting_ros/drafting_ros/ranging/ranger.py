@@ -1,85 +1,96 @@
 """The distance stage."""
 
 import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
+from drafting_ros.axes import road_axes
 from drafting_ros.observations import Gap, Gaps, Heading, Track, Tracks
 from drafting_ros.ranging import paper
-from drafting_ros.ranging.fused import FusedEstimator
-from drafting_ros.ranging.sight import Sight, sight_of
-from drafting_ros.ranging.smoothing import Smoother
+from drafting_ros.ranging.fused import WHEEL_DIAMETER_M, FusedEstimator
+from drafting_ros.ranging.line import station_at
+from drafting_ros.ranging.sight import sight_of
 from drafting_ros.settings import Mount, RangingSettings
-from sport_core.camera import Camera
+from sport_core.camera import Camera, Floats
 from sport_core.clock import to_s
 
-BODY_BEHIND_EDGE_M = 0.7
+BODY_BEHIND_TYRE_M = 0.36
 FOCAL_SIGMA = {True: 0.01, False: 0.04}  # calibrated, or from a field of view
-UNKNOWN_YAW_SIGMA_DEG = 1.5
-BOX_MIDDLE_SIGMA_M = 0.08
-JITTER = 0.01
+LATERAL_SIGMA_M = 0.08
 FORGET_S = 10.0
 FARTHEST_M = 100.0
+LEVEL = road_axes(0, 0, 0)
 
 
-@dataclass
-class _Rider:
-    stamp_ns: int
-    estimator: FusedEstimator
-    filters: tuple[Smoother, Smoother] | None = None
+class Place(NamedTuple):
+    range_m: float
+    lateral_m: float
+    lateral_sigma_m: float
+    shared_sigma_m: float
+    own_sigma_m: float
 
 
 class Ranger:
     def __init__(self, camera: Camera, mount: Mount, settings: RangingSettings) -> None:
         self._camera, self._mount, self._settings = camera, mount, settings
         self._as_mounted = Heading(mount.tilt_deg, 0.0, mount.sigma("tilt_deg"))
-        self._riders: dict[int, _Rider] = {}
+        self._riders: dict[int, tuple[int, FusedEstimator]] = {}
 
     def update(self, tracks: Tracks) -> Gaps:
-        now_ns = tracks.stamp_ns
-        self._riders = {name: r for name, r in self._riders.items() if to_s(now_ns - r.stamp_ns) < FORGET_S}
-        measured = tracks.heading if self._settings.method == "fused" else None
-        gaps = (self._measure(now_ns, track, measured) for track in tracks.tracks)
-        return Gaps(now_ns, tracks.frame, tracks.fault, tuple(gap for gap in gaps if gap))
+        now_ns, fused = tracks.stamp_ns, self._settings.method == "fused"
+        self._riders = {name: r for name, r in self._riders.items() if to_s(now_ns - r[0]) < FORGET_S}
+        heading = tracks.heading if fused and tracks.heading else self._as_mounted
+        axes = road_axes(heading.tilt_deg, heading.yaw_deg, heading.roll_deg)
+        gaps = []
+        for track in tracks.tracks:
+            place = self._fused(now_ns, track, heading, axes) if fused else self._as_the_paper(track, axes)
+            if 0 < place.range_m < FARTHEST_M:
+                shared_m = math.hypot(place.shared_sigma_m, self._mount.sigma("offset_m"))
+                distance_m, sigma_m = (
+                    place.range_m + self._mount.offset_m,
+                    math.hypot(shared_m, place.own_sigma_m),
+                )
+                errors_m = sigma_m, place.lateral_sigma_m, shared_m
+                gaps.append(Gap(track.rider, track.kind, track.box, *place[:2], distance_m, *errors_m))
+        return Gaps(now_ns, tracks.frame, tracks.fault, tuple(gaps), tracks.leader)
 
-    def _measure(self, stamp_ns: int, track: Track, measured: Heading | None) -> Gap | None:
-        heading = measured or self._as_mounted
-        sight = sight_of(track, self._camera, heading)
-        if self._settings.method == "fused":
-            range_m, lateral_m, sigma_m = self._fused(stamp_ns, track, sight, heading)
+    def _fused(self, stamp_ns: int, track: Track, heading: Heading, axes: Floats) -> Place:
+        sight = sight_of(track, self._camera, axes)
+        road = heading, self._mount.camera_height_m, heading is not self._as_mounted
+        if track.rider in self._riders:
+            last_ns, estimator = self._riders[track.rider]
+            elapsed_s = max(to_s(stamp_ns - last_ns), 1e-3)
+            estimator.predict(elapsed_s)
         else:
-            range_m, sigma_m = self._by_the_paper(track)
-            lateral_m = sight.right * range_m
-        if not 0 < range_m < FARTHEST_M:
-            return None
-        yaw_sigma_rad = math.radians(measured.sigma_deg if measured else UNKNOWN_YAW_SIGMA_DEG)
-        lateral_sigma_m = math.hypot(sight.right * sigma_m, yaw_sigma_rad * range_m, BOX_MIDDLE_SIGMA_M)
-        sigma_m = math.hypot(sigma_m, self._mount.sigma("offset_m"))
-        distance_m = range_m + self._mount.offset_m
-        return Gap(
-            track.rider, track.kind, track.box, range_m, lateral_m, distance_m, sigma_m, lateral_sigma_m
+            elapsed_s, estimator = 1.0, FusedEstimator(self._mount, self._settings, sight)
+            for _ in range(2 * track.cut):  # the size of a part is a poor first guess
+                estimator.correct(elapsed_s, track, sight, station_at(estimator.tyre_m, *road), heading)
+                estimator.begin_at(estimator.tyre_m)
+        self._riders[track.rider] = stamp_ns, estimator
+        estimator.correct(elapsed_s, track, sight, station_at(estimator.tyre_m, *road), heading)
+
+        tyre_m = estimator.tyre_m
+        line = station_at(tyre_m, *road)
+        beside_m = sight.right * (tyre_m + BODY_BEHIND_TYRE_M * (track.tyre_x_px is None)) - line.right_m
+        range_m = max(line.along_m + beside_m * math.sin(line.bearing_rad) - WHEEL_DIAMETER_M / 2, 0.1)
+        shared, own = estimator.sigmas()
+        shared, reach_m = math.hypot(shared, FOCAL_SIGMA[self._camera.calibrated]), max(tyre_m, 0.5)
+        lateral_sigma_m = math.hypot(beside_m * shared, line.right_sigma_m, LATERAL_SIGMA_M)
+        return Place(
+            range_m, beside_m * math.cos(line.bearing_rad), lateral_sigma_m, shared * reach_m, own * reach_m
         )
 
-    def _fused(
-        self, stamp_ns: int, track: Track, sight: Sight, heading: Heading
-    ) -> tuple[float, float, float]:
-        if track.rider not in self._riders:
-            self._riders[track.rider] = _Rider(stamp_ns, FusedEstimator(self._mount, self._settings))
-        rider = self._riders[track.rider]
-        elapsed_s, rider.stamp_ns = max(to_s(stamp_ns - rider.stamp_ns), 1e-3), stamp_ns
-        range_m, sigma = rider.estimator.update(elapsed_s, track, sight, heading)
-        sigma_m = range_m * math.hypot(sigma, FOCAL_SIGMA[self._camera.calibrated])
-        lateral_m, jitter_m = sight.right * (range_m + BODY_BEHIND_EDGE_M), JITTER * range_m
-        if rider.filters is None:
-            rider.filters = Smoother(range_m, jitter_m), Smoother(lateral_m, jitter_m)
-        else:
-            range_m = max(rider.filters[0].update(elapsed_s, range_m, jitter_m), 0.1)
-            lateral_m = rider.filters[1].update(elapsed_s, lateral_m, jitter_m)
-        return range_m, lateral_m, sigma_m
+    def _as_the_paper(self, track: Track, axes: Floats) -> Place:
+        """The paper takes all of the error to be each sample's own."""
+        range_m, sigma_m = self._by_the_paper(track)
+        right = sight_of(track, self._camera, axes).right
+        line = station_at(range_m, self._as_mounted, self._mount.camera_height_m, yaw_known=False)
+        lateral_sigma_m = math.hypot(right * sigma_m, line.right_sigma_m, LATERAL_SIGMA_M)
+        return Place(range_m, right * range_m, lateral_sigma_m, 0.0, sigma_m)
 
     def _by_the_paper(self, track: Track) -> tuple[float, float]:
         """Frame by frame, from the bicycle's box. Infinite where the method's edges are unseen."""
         mount, method = self._mount, self._settings.method
-        seen = sight_of(track, self._camera, Heading(0.0, 0.0, 0.0))
+        seen = sight_of(track, self._camera, LEVEL)
         focal_px, camera_m, tilt_rad = self._camera.fy_px, mount.camera_height_m, math.radians(mount.tilt_deg)
         tilt_sigma_rad = paper.IGNORED_TILT_SIGMA_RAD if "tilt_deg" in mount.assumed else paper.TILT_SIGMA_RAD
         camera_sigma_m = mount.sigma("camera_height_m") * ("camera_height_m" in mount.assumed)

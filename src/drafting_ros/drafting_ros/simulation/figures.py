@@ -72,6 +72,7 @@ class Figure:
         drawn_stature_m, drawn_torso_deg = random.normal(1.76, 0.07), random.uniform(14, 50)
         self.size = (actor.stature_m or drawn_stature_m) / 1.76
         self.torso_rad = math.radians(actor.torso_deg or drawn_torso_deg)
+        self._postures = np.array(actor.postures or [(0, math.degrees(self.torso_rad))]).T
         self.jersey, self.paint, self.helmet = (_vivid(random) for _ in range(3))
         self.skin = SKINS[random.integers(len(SKINS))]
         self.cadence_hz = random.uniform(1.3, 1.65)
@@ -86,7 +87,8 @@ class Figure:
         parts = Capsules()
         crank_rad = self.phase_rad + math.tau * self.cadence_hz * time_s
         if self.kind == "cyclist":
-            self._pedaller(parts, self._bicycle(parts, crank_rad))
+            torso_rad = math.radians(np.interp(time_s, self._postures[0], self._postures[1]))
+            self._pedaller(parts, self._bicycle(parts, crank_rad), torso_rad)
         elif self.kind == "parked_bicycle":
             self._bicycle(parts, self.phase_rad)
         elif self.kind == "motorbike":
@@ -122,10 +124,10 @@ class Figure:
             pedals.append(bracket + arm + 0.125 * out)
         return pedals
 
-    def _pedaller(self, parts: Capsules, pedals: list[Floats]) -> None:
+    def _pedaller(self, parts: Capsules, pedals: list[Floats], torso_rad: float) -> None:
         hands = [self.bars + (-0.08, 0.2 * side, 0.02) for side in SIDES]
         ankles = [pedal + (0.06, 0, 0.08) for pedal in pedals]
-        self._body(parts, self.saddle + (0, 0, 0.07), self.torso_rad, ankles, hands)
+        self._body(parts, self.saddle + (0, 0, 0.07), torso_rad, ankles, hands)
 
     def _on_foot(self, parts: Capsules, stride_rad: float | None) -> None:
         hips = np.array([0.3, 0, 0.93 * self.size])

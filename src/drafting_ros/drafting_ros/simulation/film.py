@@ -34,7 +34,8 @@ class Film:
     @property
     def mount(self) -> Mount:
         """As it was measured before the start."""
-        return Mount(**self.scenario.model_dump(include=set(Mount.model_fields)))
+        true = self.scenario.model_dump(include=set(Mount.model_fields))
+        return Mount(**true | {"tilt_deg": self.scenario.tilt_deg + self.scenario.tilt_error_deg})
 
     def truth(self) -> list[list[Truth]]:
         """Who is in each frame."""
@@ -72,7 +73,7 @@ def shoot(scenario: Scenario, folder: Path, inputs: Sequence[Path] = ()) -> Film
 def cached(scenario: Scenario) -> Film:
     """The film, rendered only if this scenario has not been rendered by this renderer before."""
     digest = hashlib.sha256(scenario.model_dump_json().encode())
-    for name in ("figures", "raster", "renderer"):
+    for name in ("figures", "raster", "renderer", "road"):
         digest.update(Path(__file__).with_name(f"{name}.py").read_bytes())
     film = Film(scenario, cache_folder() / "rides" / digest.hexdigest()[:16])
     return film if film.video.exists() else shoot(scenario, film.folder)

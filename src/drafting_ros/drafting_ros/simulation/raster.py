@@ -7,6 +7,7 @@ import numpy as np
 from numba import njit, prange
 from numpy.typing import NDArray
 
+from drafting_ros.simulation.road import BACK_M, STEP_M, UNDER_THE_CAMERA, Line
 from sport_core.camera import Floats
 from sport_core.pictures import Pixels
 
@@ -16,6 +17,8 @@ TEXTURE_PX = 512
 TEXTURE_LEVELS = 8
 ROAD_HALF_WIDTH_M = 4.2
 TREES_AT_M = 8.0
+STEEPEST, SLOPE_STEP = 4.0, 0.001
+SLOPES = np.linspace(-STEEPEST, STEEPEST, round(2 * STEEPEST / SLOPE_STEP) + 1)
 
 
 def noise_texture(random: np.random.Generator) -> Singles:
@@ -50,13 +53,41 @@ def _noise(texture: Singles, u: float, v: float, texels_per_px: float) -> float:
     return float(upper * (1 - down) + lower * down)
 
 
+@njit(cache=True, fastmath=True, inline="always")
+def _read(table: Floats, place: float) -> float:
+    place = min(max(place, 0.0), len(table) - 1.001)
+    index = int(place)
+    return float(table[index] + (place - index) * (table[index + 1] - table[index]))
+
+
+def _nearness(slopes: Floats, x_m: Floats) -> Floats:
+    """For each of `SLOPES`, one over the x at which a ray first passes below a curve; 0 if it never does."""
+    ahead = x_m > 0.1
+    return np.asarray(np.interp(SLOPES, np.maximum.accumulate(slopes[ahead]), 1 / x_m[ahead], right=0))
+
+
+def sight_tables(line: Line, camera_m: Floats) -> tuple[Floats, Floats]:
+    """What `draw_scenery` needs of a road: how near rays meet ground and trees, and the line by x."""
+    sine, cosine = np.sin(line.heading_rad), np.cos(line.heading_rad)
+    ground = _nearness((line.z_m - camera_m[2]) / np.maximum(line.x_m, 0.1), line.x_m)
+    rows = []
+    for side in (-1, 1):
+        x_m, y_m = line.x_m - side * TREES_AT_M * sine, line.y_m + side * TREES_AT_M * cosine
+        rows.append(_nearness(-side * (y_m - camera_m[1]) / np.maximum(x_m, 0.1), x_m)[::-side])
+    by_x = [np.interp(BACK_M, line.x_m, v) for v in (line.y_m, line.z_m, sine, cosine, BACK_M)]
+    return np.array([ground, np.maximum(*rows)]), np.array(by_x)
+
+
 @njit(cache=True, fastmath=True, parallel=True)
 def draw_scenery(
     bgr: Pixels,
     rays: Singles,
     to_road: Floats,
-    camera_height_m: float,
+    camera_m: Floats,
+    nearness: Floats,
+    line: Floats,
     travelled_m: float,
+    turned_rad: tuple[float, float],
     pixel_rad: float,
     texture: Singles,
     shadows: Floats,
@@ -68,13 +99,19 @@ def draw_scenery(
             back = max(to_road[0, 0] * u + to_road[0, 1] * v + to_road[0, 2], 1e-3)
             side = (to_road[1, 0] * u + to_road[1, 1] * v + to_road[1, 2]) / back
             rise = (to_road[2, 0] * u + to_road[2, 1] * v + to_road[2, 2]) / back
-            reach_m = min(TREES_AT_M / max(abs(side), 1e-6), 400.0)
-            height_m = camera_height_m + rise * reach_m
-            if height_m < 0:
-                reach_m = -camera_height_m / rise
-                along_m, across_m = reach_m - travelled_m, side * reach_m
+            ground = _read(nearness[0], (rise + STEEPEST) / SLOPE_STEP)
+            trees = _read(nearness[1], (side + STEEPEST) / SLOPE_STEP)
+            reach_m = 1 / max(ground, trees, 1 / 380)
+            place = reach_m / STEP_M + UNDER_THE_CAMERA
+            beside_m = camera_m[1] + side * reach_m - _read(line[0], place)
+            across_m = beside_m * _read(line[3], place)
+            behind_m = _read(line[4], place) + beside_m * _read(line[2], place)
+            along_m = behind_m - travelled_m
+            if ground > trees:
                 pixel_m = reach_m * pixel_rad
-                grit = _noise(texture, along_m * 12, across_m * 40, pixel_m * max(40, 12 / -rise))
+                grit = _noise(
+                    texture, along_m * 12, across_m * 40, pixel_m * max(40, 12 * reach_m / camera_m[2])
+                )
                 if abs(across_m) > ROAD_HALF_WIDTH_M:
                     blue, green, red = 62 + 8 * grit, 122 + 16 * grit, 96 + 15 * grit
                 else:
@@ -84,12 +121,13 @@ def draw_scenery(
                     paint = min(max((0.06 - line_m) / pixel_m + 0.5, 0.0), 1.0)
                     green = 122 + 7 * grit + 95 * paint
                     for shadow in range(len(shadows)):
-                        spread = ((reach_m - shadows[shadow, 0]) / 0.9) ** 2
+                        spread = ((behind_m - shadows[shadow, 0]) / 0.9) ** 2
                         spread += ((across_m - shadows[shadow, 1]) / 0.35) ** 2
                         green *= 1 - 0.4 * min(max(1.5 - 1.5 * spread, 0.0), 1.0)
                     blue, red = green * 1.03, green * 0.98
             else:
-                along_m = reach_m - travelled_m + (997.0 if side > 0 else 0.0)
+                along_m += 997.0 if across_m > 0 else 0.0
+                height_m = camera_m[2] + rise * reach_m - _read(line[1], place) if trees else 99.0
                 leaves = 0.0
                 if height_m < 14:
                     texels = 14 * pixel_rad * reach_m * max(1.0, reach_m / TREES_AT_M / 2)
@@ -99,7 +137,8 @@ def draw_scenery(
                 ):
                     blue, green, red = 52 + 10 * leaves, 92 + 20 * leaves, 68 + 17 * leaves
                 else:
-                    cloud = 9 * _noise(texture, side * 90, rise * 260, 3.0)
+                    rise = (rise + turned_rad[1]) / math.sqrt(1 + side * side)
+                    cloud = 9 * _noise(texture, (math.atan(side) - turned_rad[0]) * 90, rise * 260, 3.0)
                     blue, green, red = 238 + cloud / 3, 218 - 40 * rise + cloud, 198 - 70 * rise + 1.5 * cloud
                     reach_m = 0.0
             haze = reach_m / (reach_m + 350)

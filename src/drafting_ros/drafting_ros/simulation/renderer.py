@@ -1,12 +1,14 @@
 """Films a scenario through its calibrated camera, and says where everybody truly was."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
 from drafting_ros.simulation import raster
 from drafting_ros.simulation.figures import Figure
+from drafting_ros.simulation.road import Line, Road
 from drafting_ros.simulation.scenario import Scenario, Truth
 from sport_core.boxes import Box
 from sport_core.camera import Floats
@@ -18,6 +20,13 @@ LEVEL_CAMERA = np.array([[0.0, 0, 1], [1, 0, 0], [0, -1, 0]])
 NEAREST_DRAWN_M = 0.25
 FARTHEST_DRAWN_M = 150.0
 GRAIN_LEVELS = 2.0
+KNOCK_S = 0.2
+
+
+class View(NamedTuple):
+    to_road: Floats
+    camera_m: Floats
+    line: Line
 
 
 class Wobble:
@@ -34,7 +43,7 @@ class Wobble:
 class Renderer:
     def __init__(self, scenario: Scenario) -> None:
         self.scenario = scenario
-        self.camera = scenario.camera()
+        self.camera, self.road = scenario.camera(), Road(scenario)
         random = np.random.default_rng(scenario.seed)
         width, height = self.camera.size
         grid = np.stack(np.meshgrid(np.arange(width), np.arange(height)), axis=-1)
@@ -48,20 +57,35 @@ class Renderer:
 
     def tilt_deg(self, time_s: float) -> float:
         """The mount's tilt, without the shake."""
-        return self.scenario.tilt_deg + self.scenario.tilt_drift_deg * time_s / self.scenario.duration_s
+        scenario = self.scenario
+        knocked = sum(by_deg * min(max((time_s - at_s) / KNOCK_S, 0), 1) for at_s, by_deg in scenario.knocks)
+        return scenario.tilt_deg + scenario.tilt_drift_deg * time_s / scenario.duration_s + knocked
+
+    def to_road(self, time_s: float, shaken: bool) -> Floats:
+        """From optical axes to road axes."""
+        scenario = self.scenario
+        pitch, yaw, roll = (shaken * scenario.vibration_deg * shake(time_s) for shake in self._shakes)
+        angles_deg = [roll + scenario.roll_deg, -pitch - self.tilt_deg(time_s), yaw - scenario.yaw_deg]
+        mount = Rotation.from_euler("zxy", angles_deg, degrees=True).as_matrix()
+        return np.asarray(
+            Rotation.from_euler("x", -self.road.lean_rad(time_s)).as_matrix() @ LEVEL_CAMERA @ mount
+        )
 
     def render(self, index: int) -> tuple[Frame, list[Truth]]:
         scenario, time_s = self.scenario, index / self.scenario.rate_hz
-        pitch, yaw, roll = (scenario.vibration_deg * shake(time_s) for shake in self._shakes)
-        turn = Rotation.from_euler("zyx", [roll, yaw, -pitch - self.tilt_deg(time_s)], degrees=True)
-        to_road = LEVEL_CAMERA @ turn.as_matrix()
+        lean_rad = self.road.lean_rad(time_s)
+        camera_m = scenario.camera_height_m * np.array([0, math.sin(lean_rad), math.cos(lean_rad)])
+        view = View(self.to_road(time_s, not scenario.stabilised), camera_m, self.road.line(time_s))
         places = [self._place_m(actor, time_s) for actor in range(len(self._figures))]
 
         bgr = np.empty((self.camera.height_px, self.camera.width_px, 3), np.uint8)
         shadows = np.array(places).reshape(-1, 2) + (0.9, 0.1)
-        view = self._rays, to_road, scenario.camera_height_m, scenario.speed_m_s * time_s
-        raster.draw_scenery(bgr, *view, 1 / self.camera.fx_px, self._texture, shadows)
-        truths = self._draw_actors(bgr, places, to_road, time_s)
+        road = *raster.sight_tables(view.line, camera_m), scenario.speed_m_s * time_s
+        look = 1 / self.camera.fx_px, self._texture, shadows
+        raster.draw_scenery(
+            bgr, self._rays, view.to_road, camera_m, *road, self.road.turned_rad(time_s), *look
+        )
+        truths = self._draw_actors(bgr, places, view, time_s)
 
         gain = 1.05 - scenario.light_change * (1 + math.tanh(2 * self._clouds(time_s))) / 2
         grain = self._grain[index * 7919 % len(bgr) :][: len(bgr)]
@@ -76,7 +100,7 @@ class Renderer:
         return 0.0 if standing else self._weaves[actor](time_s)
 
     def _draw_actors(
-        self, bgr: Pixels, places: list[tuple[float, float]], to_road: Floats, time_s: float
+        self, bgr: Pixels, places: list[tuple[float, float]], view: View, time_s: float
     ) -> list[Truth]:
         owners = np.zeros(bgr.shape[:2], np.uint8)
         picture = Box(0, 0, *self.camera.size)
@@ -84,7 +108,7 @@ class Renderer:
         for actor in sorted(range(len(places)), key=lambda actor: -places[actor][0]):
             if not -1 < places[actor][0] < FARTHEST_DRAWN_M:
                 continue
-            capsules = self._project(actor, places[actor], to_road, time_s)
+            capsules = self._project(actor, places[actor], view, time_s)
             if not len(capsules):
                 continue
             ends, radii = capsules[:, :4].reshape(-1, 2) + 0.5, capsules[:, 4:6].reshape(-1, 1)
@@ -104,13 +128,17 @@ class Renderer:
             truths.append(Truth(actor, kind, range_m, lateral_m, distance_m, float(visible), box & picture))
         return truths
 
-    def _project(self, actor: int, place_m: tuple[float, float], to_road: Floats, time_s: float) -> Floats:
+    def _project(self, actor: int, place_m: tuple[float, float], view: View, time_s: float) -> Floats:
         """The actor's capsules in pixels, farthest first."""
         capsules = self._figures[actor].capsules(time_s)
         sway = self._sway(actor, time_s + 0.4)
-        pose = Rotation.from_euler("xz", [1.2 * sway, 1.5 * sway], degrees=True)
-        ends = pose.apply(capsules[:, :6].reshape(-1, 3)) + (*place_m, -self.scenario.camera_height_m)
-        optical = (ends @ to_road).reshape(-1, 2, 3)
+        front_m, heading_rad = view.line.place(*place_m)
+        slope = view.line.place(place_m[0] + 1, place_m[1])[0][2] - front_m[2]
+        on_wheels = self._figures[actor].kind in ("cyclist", "motorbike")
+        lean_rad = on_wheels * self.road.lean_rad(time_s, place_m[0])
+        angles_rad = [math.radians(1.2 * sway) - lean_rad, -slope, math.radians(1.5 * sway) + heading_rad]
+        ends = Rotation.from_euler("xyz", angles_rad).apply(capsules[:, :6].reshape(-1, 3))
+        optical = ((ends + front_m - view.camera_m) @ view.to_road).reshape(-1, 2, 3)
         depths_m = optical[:, :, 2]
         order = np.argsort(-depths_m.mean(axis=1))
         order = order[depths_m[order].min(axis=1) > NEAREST_DRAWN_M]

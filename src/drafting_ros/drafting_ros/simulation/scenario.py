@@ -14,6 +14,9 @@ from sport_core.settings import Settings, read_yaml, validated
 DEMO_SCENARIO = Path(__file__).with_name("demo.yaml")
 
 Kind = Literal["cyclist", "runner", "spectator", "parked_bicycle", "motorbike"]
+Stretch = tuple[float, float, float]
+
+TIGHTEST_RADIUS_M = 20
 
 
 class Actor(Settings):
@@ -27,13 +30,16 @@ class Actor(Settings):
     torso_deg: float | None = Field(
         None, ge=5, le=80, description="torso above the horizontal, 12 is a tuck; drawn if absent"
     )
+    postures: list[tuple[float, float]] = Field(
+        [], max_length=10_000, description="rows of [time_s, torso_deg], for one who sits up or tucks down"
+    )
 
-    @field_validator("path")
+    @field_validator("path", "postures")
     @classmethod
-    def _in_order(cls, path: list[tuple[float, float, float]]) -> list[tuple[float, float, float]]:
-        if np.any(np.diff([row[0] for row in path]) <= 0):
+    def _in_order(cls, rows: list[tuple[float, ...]]) -> list[tuple[float, ...]]:
+        if np.any(np.diff([row[0] for row in rows]) <= 0):
             raise ValueError("times must increase")
-        return path
+        return rows
 
     def place_m(self, time_s: float) -> tuple[float, float]:
         """Distance from the leader's front edge, and lateral position."""
@@ -52,14 +58,38 @@ class Scenario(Settings):
     distortion: list[float] = Field([-0.08, 0.01, 0, 0], description="the model's coefficients")
     camera_height_m: float = Field(0.9, ge=0.2, le=3, description="lens above the road")
     tilt_deg: float = Field(3, ge=-30, le=30, description="tilt at the start, positive downward")
+    tilt_error_deg: float = Field(0, ge=-10, le=10, description="by which the tilt was mismeasured")
+    yaw_deg: float = Field(
+        0, ge=-20, le=20, description="of the mount; turns the road to the picture's right"
+    )
+    roll_deg: float = Field(0, ge=-20, le=20, description="of the mount; lowers the picture's right side")
     offset_m: float = Field(1.4, ge=0, le=5, description="leader's front edge to the camera")
     speed_m_s: float = Field(10, ge=0, le=30, description="the leader's speed")
     vibration_deg: float = Field(0.15, ge=0, le=2, description="standard deviation of the shake")
     tilt_drift_deg: float = Field(1, ge=-10, le=10, description="how far the mount slips in all")
+    knocks: list[tuple[float, float]] = Field(
+        [], max_length=100, description="rows of [time_s, tilt_deg] by which the mount slips at once"
+    )
+    stabilised: bool = Field(False, description="the shake reaches the IMU and not the picture")
+    bends: list[Stretch] = Field(
+        [], max_length=1000, description="rows of [start_s, end_s, radius_m]; positive to the picture's right"
+    )
+    crests: list[Stretch] = Field(
+        [], max_length=1000, description="rows of [start_s, end_s, radius_m]; a negative radius is a dip"
+    )
     blur_px: float = Field(0.6, ge=0, le=5, description="standard deviation of the lens blur")
     light_change: float = Field(0.3, ge=0, le=0.9, description="share of the light lost in shade")
     bits_per_pixel: float = Field(0.16, gt=0, le=4, description="of the video; 0.16 is 10 Mbit/s at 1080p30")
     actors: list[Actor] = Field([], max_length=100, description="who is on the road")
+
+    @field_validator("bends", "crests")
+    @classmethod
+    def _rideable(cls, stretches: list[Stretch]) -> list[Stretch]:
+        if any(
+            end_s <= start_s or abs(radius_m) < TIGHTEST_RADIUS_M for start_s, end_s, radius_m in stretches
+        ):
+            raise ValueError(f"each must end after it starts, with a radius of {TIGHTEST_RADIUS_M} m or more")
+        return stretches
 
     @property
     def frame_count(self) -> int:

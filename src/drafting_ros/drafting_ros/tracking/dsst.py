@@ -13,9 +13,10 @@ from numpy.typing import NDArray
 from scipy import fft
 
 from drafting_ros.motion import Spot
+from drafting_ros.peaks import peak_shift
+from drafting_ros.tracking.patches import Singles, patch_at
+from sport_core.clock import to_ns, to_s
 from sport_core.pictures import Pixels
-
-Singles = NDArray[np.float32]
 
 TARGET_CELLS = 32  # the target's height in the position filter
 WINDOW_ROWS = 48
@@ -24,6 +25,9 @@ SCALE_COUNT = 17
 SCALE_STEP = 1.025
 SCALE_ROWS, SCALE_COLUMNS = 24, 12
 REGULARISER = 0.01
+RESCALE_INTERVAL_NS = to_ns(0.06)
+LEARN_INTERVAL_NS = to_ns(0.19)
+MEMORY_S = 1.2
 
 
 def _orientations(images: Singles) -> Singles:
@@ -39,24 +43,6 @@ def _orientations(images: Singles) -> Singles:
     return np.asarray((cells - level) / (level + 0.5), np.float32)
 
 
-def _sample(gray: Pixels, spot: Spot, step_px: float, columns: int, rows: int) -> Singles:
-    """A patch around the spot. Reading it twice as fine and halving it holds aliasing down."""
-    fine = 2 if step_px > 1.3 else 1
-    step_px, columns, rows = step_px / fine, columns * fine, rows * fine
-    left_px = spot.x_px - 0.5 - step_px * (columns - 1) / 2
-    top_px = spot.y_px - 0.5 - step_px * (rows - 1) / 2
-    patch = cv2.warpAffine(
-        gray,
-        np.array([[step_px, 0, left_px], [0, step_px, top_px]]),
-        (columns, rows),
-        flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
-        borderMode=cv2.BORDER_REPLICATE,
-    )
-    if fine > 1:
-        patch = cv2.resize(patch, (columns // fine, rows // fine), interpolation=cv2.INTER_AREA)
-    return patch.astype(np.float32)
-
-
 def _bell(length: int, sigma: float) -> Singles:
     return np.exp(-0.5 * ((np.arange(length) - length // 2) / sigma) ** 2).astype(np.float32)
 
@@ -67,9 +53,8 @@ def _taper(length: int) -> Singles:
 
 def _peak_offset(values: Singles, index: int) -> float:
     """The peak's distance from the middle, between samples."""
-    before, at, after = (float(values[(index + step) % len(values)]) for step in (-1, 0, 1))
-    bend = before - 2 * at + after
-    return index - len(values) // 2 + (0.5 * (before - after) / bend if bend < 0 else 0.0)
+    around = (float(values[(index + step) % len(values)]) for step in (-1, 0, 1))
+    return index - len(values) // 2 + peak_shift(*around)
 
 
 @cache
@@ -109,8 +94,9 @@ class _Filter:
 
 
 class Dsst:
-    def __init__(self, gray: Pixels, spot: Spot, aspect: float) -> None:
+    def __init__(self, gray: Pixels, spot: Spot, aspect: float, stamp_ns: int = 0) -> None:
         """`aspect` is the target's width over its height."""
+        self._rescaled_ns = self._learnt_ns = stamp_ns
         self._columns = 8 * round(min(max(aspect + 0.45, 0.75), 2.0) * TARGET_CELLS / 8)
         self._window = np.outer(_taper(WINDOW_ROWS), _taper(self._columns))
         self._scale_window = _taper(SCALE_COUNT)
@@ -127,6 +113,17 @@ class Dsst:
         y_px = near.y_px + cell_px * _peak_offset(response[:, column], row)
         return Spot(x_px, y_px, near.size_px), float(response[row, column])
 
+    def settle(
+        self, gray: Pixels, spot: Spot, stamp_ns: int, rescale: bool = True, learn: bool = True
+    ) -> Spot:
+        """Having accepted a spot, correct its size and learn its looks, each as often as is needed."""
+        if rescale and stamp_ns - self._rescaled_ns >= RESCALE_INTERVAL_NS:
+            spot, self._rescaled_ns = self.rescale(gray, spot), stamp_ns
+            if learn and stamp_ns - self._learnt_ns >= LEARN_INTERVAL_NS:
+                self.learn(gray, spot, 1 - math.exp(-min(to_s(stamp_ns - self._learnt_ns), 0.3) / MEMORY_S))
+                self._learnt_ns = stamp_ns
+        return spot
+
     def rescale(self, gray: Pixels, spot: Spot) -> Spot:
         response = self._scale.respond(self._scale_features(gray, spot))
         steps = _peak_offset(response, int(response.argmax()))
@@ -137,7 +134,7 @@ class Dsst:
         self._scale.learn(self._scale_features(gray, spot), rate)
 
     def _position_features(self, gray: Pixels, spot: Spot) -> Singles:
-        patch = _sample(gray, spot, spot.size_px / (2 * TARGET_CELLS), 2 * self._columns, 2 * WINDOW_ROWS)
+        patch = patch_at(gray, spot, spot.size_px / (2 * TARGET_CELLS), 2 * self._columns, 2 * WINDOW_ROWS)
         coarse = cv2.resize(patch, (self._columns, WINDOW_ROWS), interpolation=cv2.INTER_AREA)
         mean, spread = (value.item() for value in cv2.meanStdDev(coarse))
         brightness = (coarse - mean) * (0.4 / (spread + 4))
@@ -145,7 +142,7 @@ class Dsst:
 
     def _scale_features(self, gray: Pixels, spot: Spot) -> Singles:
         step_px = 1.05 * spot.size_px / (2 * SCALE_ROWS)
-        patch = _sample(gray, spot, step_px, 3 * SCALE_COLUMNS, 3 * SCALE_ROWS)
+        patch = patch_at(gray, spot, step_px, 3 * SCALE_COLUMNS, 3 * SCALE_ROWS)
         pyramid = cv2.remap(patch, *_pyramid_maps(), cv2.INTER_LINEAR)
         cells = _orientations(
             np.asarray(pyramid, np.float32).reshape(SCALE_COUNT, 2 * SCALE_ROWS, 2 * SCALE_COLUMNS)

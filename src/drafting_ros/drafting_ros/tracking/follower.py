@@ -1,14 +1,16 @@
 """One rider's track: where they are, what they look like, and what they have proved to be."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
-from drafting_ros.anatomy import BARS, FEET, GROUND, HEAD, row_inside, touches_side, whole_spot
-from drafting_ros.motion import Motion, Spot
+from drafting_ros.anatomy import BARS, EDGE_PX, FEET, GROUND, HEAD, row_inside, touches_side, whole_spot
+from drafting_ros.motion import LONG_STEP_S, Motion, Spot
 from drafting_ros.observations import CYCLIST, PERSON, UNCONFIRMED, Detection, Track
 from drafting_ros.tracking.dsst import Dsst
 from drafting_ros.tracking.landmarks import NEAR_THE_EDGE, Landmarks
+from drafting_ros.tracking.tyre import tyre_contact, wheel_diameter_px
 from sport_core.boxes import Box
 from sport_core.camera import Camera, Floats
 from sport_core.clock import to_ns, to_s
@@ -18,13 +20,14 @@ LEAST_MATCH = 0.22
 LEAST_MATCH_AFTER_LOSS = 0.33
 HIDDEN_SHARE = 0.7
 CROWDED_SHARE = 0.12
-RESCALE_INTERVAL_NS = to_ns(0.06)
-LEARN_INTERVAL_NS = to_ns(0.19)
-MEMORY_S = 1.2
+REFINE_INTERVAL_NS, WHEEL_INTERVAL_NS = to_ns(0.125), to_ns(0.95)
+WHEEL_SHARE, SMALLEST_WHEEL_PX = 0.44, 50
+OBLIQUE_ASPECT, SIDE_ON_ASPECT = 0.36, 0.85
 TRUSTED_WITHOUT_DETECTION_S = 4.0
 TRUSTED_AT_THE_EDGE_S = 1.0
 SAME_COLOUR = 0.3
 BLURRED_TO_CLEAR_PX = (55, 105)
+RUNNING_M_S = 6.5
 LOOKS_ON_ONE_SIGHTING = 5  # a runner may pass before a parked bicycle once
 
 
@@ -42,18 +45,20 @@ def jersey_colour(picture: Picture, box: Box) -> Floats | None:
 
 class Follower:
     def __init__(self, rider: int, camera: Camera, frame: Frame, detection: Detection) -> None:
-        self.rider = rider
+        self.rider, self._camera = rider, camera
         self.spot = whole_spot(detection)
         self.seen_ns = self.detected_ns = self._stamp_ns = frame.stamp_ns
         self._motion = Motion(camera, frame.stamp_ns, self.spot)
         self._landmarks = Landmarks(self.spot, detection)
         self._colour: Floats | None = None
         self._bicycle = self._motorbike = self._looks = 0.0
-        self._cyclist = False
+        self._cyclist = self._too_fast_on_foot = False
         self.covered = 0.0
         self.misses = 0
         self._was_seen = True
-        self._rescaled_ns = self._learnt_ns = frame.stamp_ns
+        self._step_s = 0.0
+        self._refined_ns = self._wheel_ns = 0
+        self._wheel_px: float | None = None
         self._restart_filter(frame)
         self.correct(frame, detection)
 
@@ -65,12 +70,16 @@ class Follower:
     def seen(self) -> bool:
         return self.seen_ns == self._stamp_ns
 
-    def predict(self, stamp_ns: int) -> None:
+    def predict(self, stamp_ns: int, leader_m_s: float | None) -> None:
+        pace_m_s = (leader_m_s or 0) - self._motion.receding_m_s
+        self._too_fast_on_foot = (
+            leader_m_s is not None and self._motion.watched_s > 1 and pace_m_s > RUNNING_M_S
+        )
         before = self.spot
         self._was_seen = self.seen
         self.spot = self._motion.predict(stamp_ns)
-        elapsed_s = to_s(stamp_ns - self._stamp_ns)
-        self._landmarks.drift(elapsed_s, math.log(self.spot.size_px / before.size_px))
+        self._step_s, self._wheel_px = to_s(stamp_ns - self._stamp_ns), None
+        self._landmarks.drift(self._step_s, math.log(self.spot.size_px / before.size_px))
         self._stamp_ns = stamp_ns
 
     def follow(self, frame: Frame) -> None:
@@ -79,21 +88,39 @@ class Follower:
         if self.covered > HIDDEN_SHARE or not self._trusted(frame):
             return
         spot, match = self._filter.locate(gray, self.spot)
-        if match < (LEAST_MATCH if self._was_seen else LEAST_MATCH_AFTER_LOSS):
+        unbroken = self._was_seen and self._step_s < LONG_STEP_S
+        if match < (LEAST_MATCH if unbroken else LEAST_MATCH_AFTER_LOSS):
             return
         clear = self.covered < CROWDED_SHARE
-        # Beside another rider, or after a loss, a peak may belong to somebody else.
-        doubtful = not (clear and self._was_seen)
+        # Beside another rider, after a loss or between sparse frames, a peak may belong to somebody else.
+        doubtful = not (clear and unbroken)
         if doubtful and self.colour_change(frame.picture, self._landmarks.box(spot)) > SAME_COLOUR:
             return
-        if stamp_ns - self._rescaled_ns >= RESCALE_INTERVAL_NS and self.covered < 0.35:
-            spot, self._rescaled_ns = self._filter.rescale(gray, spot), stamp_ns
+        spot = self._filter.settle(gray, spot, stamp_ns, rescale=self.covered < 0.35, learn=clear)
         self._motion.observe(stamp_ns, spot, smoothing_s=0.35 if clear else 1.5)
         self.spot, self.seen_ns = spot, stamp_ns
-        if clear and stamp_ns - self._learnt_ns >= LEARN_INTERVAL_NS and self._rescaled_ns == stamp_ns:
-            elapsed_s = min(to_s(stamp_ns - self._learnt_ns), 0.3)
-            self._filter.learn(gray, spot, 1 - math.exp(-elapsed_s / MEMORY_S))
-            self._learnt_ns = stamp_ns
+
+    def refine(self, frame: Frame, in_front: Sequence[Box], horizon_px: float) -> None:
+        """Look for the tyre's contact, and now and then for the wheel, unless somebody hides them."""
+        stamp_ns, picture, landmarks = frame.stamp_ns, frame.picture, self._landmarks
+        if 0 <= stamp_ns - self._refined_ns < REFINE_INTERVAL_NS or not self._bicycle:
+            return
+        self._refined_ns, whole = stamp_ns, landmarks.whole(self.spot)
+        ground = whole._replace(y_px=landmarks.row_px(self.spot, GROUND))
+        around = Box.around(ground.x_px, ground.y_px, 0.3 * ground.size_px, 0.25 * ground.size_px)
+        contact_px = None
+        unhidden = around.share_inside(picture.box) > 0.99 and not any(
+            (around & box).area for box in in_front
+        )
+        if unhidden and landmarks.aspect < SIDE_ON_ASPECT:
+            contact_px = tyre_contact(picture.gray, ground, landmarks.aspect)
+        landmarks.touch_ground(self.spot, contact_px)
+        wheel_px = WHEEL_SHARE * whole.size_px
+        due = not 0 <= stamp_ns - self._wheel_ns < WHEEL_INTERVAL_NS
+        if contact_px and due and wheel_px > SMALLEST_WHEEL_PX and landmarks.aspect > OBLIQUE_ASPECT:
+            slant = (contact_px[1] - wheel_px / 2 - horizon_px) / self._camera.fy_px
+            self._wheel_px = wheel_diameter_px(picture.gray, Spot(*contact_px, wheel_px), slant)
+            self._wheel_ns = stamp_ns
 
     def _trusted(self, frame: Frame) -> bool:
         """A correlation filter will happily follow the scenery that a rider has left."""
@@ -110,6 +137,7 @@ class Follower:
         spot, mine = whole_spot(detection), self._landmarks.whole(self.spot)
         apart, resized = spot.separation(mine)
         lost_s = to_s(frame.stamp_ns - self.seen_ns)
+        wandering = 0.5 if self._motion.watched_s > LONG_STEP_S else 2.0  # sizes a second
         cut = touches_side(detection.box, frame.picture.box) or not row_inside(
             detection.box.bottom_px, frame.picture.box
         )
@@ -117,7 +145,7 @@ class Follower:
             0.25 + 3 * detection.sigma_px / spot.size_px + 0.15 * (detection.vehicle is None) + 0.4 * cut
         )
         place = math.hypot(
-            apart / min(0.33 + 0.5 * lost_s, 1.0), resized / (size_slack + 0.1 * min(lost_s, 2))
+            apart / min(0.33 + wandering * lost_s, 1.0), resized / (size_slack + 0.1 * min(lost_s, 2))
         )
         if place >= 1:
             return place
@@ -132,6 +160,8 @@ class Follower:
         self.misses = 0
         if detection.coarse:
             self.detected_ns = self.detected_ns if lost else frame.stamp_ns
+            if self._too_fast_on_foot and not lost:
+                self._weigh_evidence(detection)
             return
         if lost:
             found, expected = whole_spot(detection), self._landmarks.whole(self.spot)
@@ -158,16 +188,16 @@ class Follower:
         return Box(box.left_px, box.top_px, box.right_px, spot.y_px + spot.size_px / 2)
 
     def _restart_filter(self, frame: Frame) -> None:
-        self._filter = Dsst(frame.picture.gray, self.spot, self._landmarks.aspect)
-        self._rescaled_ns = self._learnt_ns = frame.stamp_ns
+        self._filter = Dsst(frame.picture.gray, self.spot, self._landmarks.aspect, frame.stamp_ns)
 
     def _weigh_evidence(self, detection: Detection) -> None:
         """A bicycle seen head-on shows only now and then, so the whole track decides."""
         # Detectors also draw thin bicycles on the legs of small, blurred pedestrians.
         clarity = float(np.interp(self.spot.size_px, BLURRED_TO_CLEAR_PX, (0, 1)))
-        if detection.vehicle and (
+        wide = detection.vehicle and (
             not detection.person or detection.vehicle.width_px > 0.5 * self.spot.size_px
-        ):
+        )
+        if wide or self._too_fast_on_foot:
             clarity = 1.0
         self._bicycle += (0.3 + 0.7 * clarity) * detection.bicycle_score ** (6 - 5 * clarity)
         self._motorbike += detection.motorbike_score
@@ -181,7 +211,7 @@ class Follower:
         def row_px(landmark: int, *witnesses: int) -> float | None:
             row = self._landmarks.row_px(self.spot, landmark)
             known = self._landmarks.seen & {landmark, *witnesses}
-            margin_px = 2 + NEAR_THE_EDGE[landmark] * self.spot.size_px
+            margin_px = EDGE_PX + NEAR_THE_EDGE[landmark] * self.spot.size_px
             return row if known and row_inside(row, picture, margin_px) else None
 
         box = self.box
@@ -190,4 +220,12 @@ class Follower:
         )
         kind = CYCLIST if self._cyclist else UNCONFIRMED if knows_bicycles else PERSON
         rows = row_px(HEAD), row_px(BARS), row_px(GROUND, FEET)
-        return Track(self.rider, kind, box & picture, box.x_px, *rows, self._landmarks.height_sigma(), cut)
+        landmarks, spot = self._landmarks, self.spot
+        sigmas_px = (
+            landmarks.sigma_px(spot, BARS if rows[0] is None else HEAD),
+            landmarks.sigma_px(spot, GROUND),
+        )
+        tyre_x_px = None if landmarks.tyre_aside is None else spot.x_px + landmarks.tyre_aside * spot.size_px
+        return Track(
+            self.rider, kind, box & picture, box.x_px, *rows, *sigmas_px, cut, tyre_x_px, self._wheel_px
+        )

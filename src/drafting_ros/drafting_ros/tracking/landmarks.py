@@ -6,6 +6,7 @@ landmark that is hidden follow those that are seen.
 """
 
 import math
+from collections import deque
 
 import numpy as np
 
@@ -18,12 +19,15 @@ from sport_core.boxes import Box
 SHIFT = np.ones((4, 4))
 STRETCH = np.outer(LEVELS, LEVELS)
 BUILD_SIGMA = np.array([0.0, 0.045, 0.06, 0.0])
-DRIFT_PER_ROOT_S = 0.012**2 * SHIFT + 0.013**2 * STRETCH + np.diag([0.008, 0.008, 0.004, 0.002]) ** 2
+DRIFT_PER_ROOT_S = 0.012**2 * SHIFT + 0.013**2 * STRETCH + np.diag([0.02, 0.008, 0.004, 0.004]) ** 2
 DRIFT_PER_GROWTH = 0.05**2 * SHIFT + 0.07**2 * STRETCH
 BOX_SIGMA = {HEAD: 0.005, FEET: 0.08, BARS: 0.04, GROUND: 0.012}  # beside the pixel error
 NEAR_THE_EDGE = {HEAD: 0.01, FEET: 0.05, BARS: 0.0, GROUND: 0.06}  # cut boxes stop short of the edge
 OUTLIER_SIGMAS = 2.0
+CONTACT_SIGMA_PX, CONTACT_SIGMA = 0.3, 0.002
+CONTACT_REPEATS = 3
 HEAD_ON_ASPECT = 0.55
+POSTURE_REACH = 0.3  # by which the head may move alone
 MISSED_TYRE = 0.22  # the most by which a bicycle's box falls short
 
 
@@ -50,6 +54,8 @@ class Landmarks:
         self.seen: set[int] = set()
         self._middle = (detection.box.x_px - spot.x_px) / spot.size_px
         self.aspect = detection.box.width_px / spot.size_px
+        self.tyre_aside: float | None = None
+        self._contacts: deque[float] = deque(maxlen=CONTACT_REPEATS)
         self._has_head = detection.person is not None
 
     def drift(self, elapsed_s: float, growth: float) -> None:
@@ -58,7 +64,9 @@ class Landmarks:
     def correct(self, spot: Spot, detection: Detection, picture: Box, doubt: float) -> None:
         """`doubt` is an extra error, for a rider who is partly hidden."""
         margin_px = 2 + detection.sigma_px
+        width_doubt = doubt
         if touches_side(detection.box, picture, margin_px):
+            width_doubt += 0.12 * (detection.box.width_px < self.aspect * spot.size_px)
             doubt += 0.12  # the lowest wheel or the head may be outside
         pixel_sigma = detection.sigma_px / spot.size_px
         for landmark, row_px in rows_px(detection).items():
@@ -66,6 +74,9 @@ class Landmarks:
                 continue
             surprise = (row_px - spot.y_px) / spot.size_px - self.levels[landmark]
             noise = pixel_sigma**2 + (BOX_SIGMA[landmark] + doubt) ** 2
+            if landmark == HEAD and not doubt and abs(surprise) < POSTURE_REACH:
+                unforeseen = surprise**2 - OUTLIER_SIGMAS**2 * (self._covariance[HEAD, HEAD] + noise)
+                self._covariance[HEAD, HEAD] += max(unforeseen, 0)
             variance = self._covariance[landmark, landmark] + noise
             belief = 1.0
             if landmark == GROUND and detection.box.width_px < HEAD_ON_ASPECT * spot.size_px:
@@ -73,14 +84,34 @@ class Landmarks:
                 if GROUND not in self.seen:  # nothing yet to tell a short box by
                     surprise += (1 - belief) * MISSED_TYRE / 2
                     variance, belief = variance + (1 - belief) * (MISSED_TYRE / 2) ** 2, 1.0
-            variance *= max(1.0, abs(surprise) / math.sqrt(variance) / OUTLIER_SIGMAS)
-            gain = self._covariance[landmark] / variance
-            self.levels += belief * gain * surprise
-            self._covariance -= belief * np.outer(gain, gain) * variance
-            self.seen.add(landmark)
-        trust = 1 / (1.3 + (math.hypot(pixel_sigma, doubt) / 0.04) ** 2)
+            self._absorb(landmark, surprise, variance, belief)
+        trust = 1 / (1.3 + (math.hypot(pixel_sigma, width_doubt) / 0.04) ** 2)
         self._middle += trust * ((detection.box.x_px - spot.x_px) / spot.size_px - self._middle)
         self.aspect += trust * (detection.box.width_px / spot.size_px - self.aspect)
+
+    def _absorb(self, landmark: int, surprise: float, variance: float, belief: float = 1.0) -> None:
+        variance *= max(1.0, abs(surprise) / math.sqrt(variance) / OUTLIER_SIGMAS)
+        gain = self._covariance[landmark] / variance
+        self.levels += belief * gain * surprise
+        self._covariance -= belief * np.outer(gain, gain) * variance
+        self.seen.add(landmark)
+
+    def touch_ground(self, spot: Spot, contact_px: tuple[float, float] | None) -> None:
+        """Take in a search for the tyre's contact. One far from the expected must be found repeatedly."""
+        if contact_px is None:
+            self._contacts.clear()
+            return
+        level = (contact_px[1] - spot.y_px) / spot.size_px
+        self._contacts.append(level)
+        surprise = level - float(self.levels[GROUND])
+        noise = (CONTACT_SIGMA_PX / spot.size_px) ** 2 + CONTACT_SIGMA**2
+        if surprise**2 > OUTLIER_SIGMAS**2 * (self._covariance[GROUND, GROUND] + noise):
+            repeated = len(self._contacts) == CONTACT_REPEATS and np.ptp(self._contacts) < 0.03
+            if not (repeated and -MISSED_TYRE / 3 < surprise < MISSED_TYRE):
+                return
+            self._covariance[GROUND, GROUND] += surprise**2
+        self._absorb(GROUND, surprise, self._covariance[GROUND, GROUND] + noise)
+        self.tyre_aside = (contact_px[0] - spot.x_px) / spot.size_px
 
     def whole(self, spot: Spot) -> Spot:
         """The middle and height of the whole cyclist."""
@@ -97,6 +128,8 @@ class Landmarks:
         self.levels = self.levels * ratio + (old.y_px - new.y_px) / new.size_px
         self._middle = self._middle * ratio + (old.x_px - new.x_px) / new.size_px
         self.aspect *= ratio
+        self.tyre_aside = None
+        self._contacts.clear()
         self._covariance *= ratio**2
 
     def row_px(self, spot: Spot, landmark: int) -> float:
@@ -107,8 +140,5 @@ class Landmarks:
         top_px = self.row_px(spot, HEAD if self._has_head else BARS)
         return Box(x_px - half_px, top_px, x_px + half_px, self.row_px(spot, GROUND))
 
-    def height_sigma(self) -> float:
-        """The relative error of the box's height."""
-        top, c = HEAD if self._has_head else BARS, self._covariance
-        variance = c[top, top] + c[GROUND, GROUND] - 2 * c[top, GROUND]
-        return math.sqrt(max(variance, 0)) / max(float(self.levels[GROUND] - self.levels[top]), 0.1)
+    def sigma_px(self, spot: Spot, landmark: int) -> float:
+        return math.sqrt(max(self._covariance[landmark, landmark], 0)) * spot.size_px

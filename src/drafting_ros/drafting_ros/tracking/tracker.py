@@ -1,5 +1,6 @@
 """The tracking stage."""
 
+import math
 from collections.abc import Iterator, Sequence
 from itertools import count
 
@@ -8,9 +9,10 @@ from scipy.optimize import linear_sum_assignment
 
 from drafting_ros.anatomy import touches_side, whole_spot
 from drafting_ros.motion import NOMINAL_HEIGHT_M
-from drafting_ros.observations import Detection, Detections, Tracks
+from drafting_ros.observations import Detection, Detections, Leader, Tracks
+from drafting_ros.odometry.odometer import Odometer
+from drafting_ros.settings import Mount
 from drafting_ros.tracking.follower import Follower
-from drafting_ros.tracking.heading import HeadingEstimator
 from drafting_ros.tracking.health import PictureHealth
 from sport_core.boxes import Box
 from sport_core.camera import Camera
@@ -27,14 +29,15 @@ MOST_TRACKS = 40
 
 
 class Tracker:
-    def __init__(self, camera: Camera, names: Iterator[int] | None = None) -> None:
+    def __init__(self, camera: Camera, mount: Mount, names: Iterator[int] | None = None) -> None:
         """`names` numbers the riders; share one between trackers whose riders must not be mixed up."""
         self._camera = camera
         self._names = names or count(1)
         self._followers: list[Follower] = []
         self._at_side_ns: dict[str, int] = {}
         self._health = PictureHealth()
-        self._heading = HeadingEstimator(camera)
+        self._odometer, self._leader = Odometer(camera, mount), Leader()
+        self._horizon_px = camera.cy_px - camera.fy_px * math.tan(math.radians(mount.tilt_deg))
 
     def update(self, frame: Frame, search: Detections) -> Tracks:
         picture = frame.picture.box
@@ -42,7 +45,7 @@ class Tracker:
             f for f in self._followers if to_s(frame.stamp_ns - f.seen_ns) <= LONGEST_OCCLUSION_S
         ]
         for follower in self._followers:
-            follower.predict(frame.stamp_ns)
+            follower.predict(frame.stamp_ns, self._leader.speed_m_s)
         self._follow_nearest_first(frame)
         for detection in self._assign(frame, search.detections):
             if self._is_newcomer(frame, detection, search.knows_bicycles):
@@ -50,9 +53,15 @@ class Tracker:
         self._count_misses(frame, search.regions)
         self._retire(frame)
 
-        tracks = tuple(f.report(picture, search.knows_bicycles) for f in self._followers if f.seen)
-        heading = self._heading.update(frame, [track.box for track in tracks])
-        return Tracks(frame.stamp_ns, search.frame, self._health.fault(frame), heading, tracks)
+        seen = [follower for follower in self._followers if follower.seen]
+        boxes = [follower.box for follower in seen]
+        for follower, box in zip(seen, boxes, strict=True):
+            follower.refine(
+                frame, [other for other in boxes if other.bottom_px > box.bottom_px], self._horizon_px
+            )
+        tracks = tuple(follower.report(picture, search.knows_bicycles) for follower in seen)
+        heading, self._leader = self._odometer.update(frame, boxes)
+        return Tracks(frame.stamp_ns, search.frame, self._health.fault(frame), heading, tracks, self._leader)
 
     def _follow_nearest_first(self, frame: Frame) -> None:
         in_front: list[Box] = []

@@ -1,6 +1,8 @@
 """An object detector behind one call, whichever family it is of."""
 
 from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 import cv2
@@ -10,6 +12,7 @@ from sport_core.boxes import Box
 from sport_core.models import runtime
 from sport_core.models.store import exported
 from sport_core.pictures import Picture
+from sport_core.seals import sha256
 
 STRIDE_PX = 32
 MOST_CANDIDATES = 300
@@ -23,8 +26,14 @@ class Found(NamedTuple):
 
 class ObjectDetector:
     def __init__(self, model: str, runtime_name: str = "auto", threads: int = 0) -> None:
-        path, self.card = exported(model)
-        self.runtime, self._infer = runtime.load(path, runtime_name, threads)
+        self.name = Path(model).name
+        self.file, self.card = exported(model)
+        self.runtime, self._infer = runtime.load(self.file, runtime_name, threads)
+
+    @cached_property
+    def sha256(self) -> str:
+        """Of the exported model."""
+        return sha256(self.file)
 
     def warm_up(self) -> None:
         """The first inference is several times slower than the rest; spend that before frames come."""

@@ -1,4 +1,4 @@
-"""Plays a bag. Its camera appears on image_raw and camera_info, whatever it was recorded as."""
+"""Plays a bag. Its camera appears on image_raw, camera_info, imu and fix, whatever the recorded names."""
 
 import time
 
@@ -8,7 +8,7 @@ from sport_core.errors import InputError
 from sport_core.footage import Footage
 from sport_core.footage_settings import FootageSettings
 from sport_core.node_settings import PaceSettings, PlayerSettings
-from sport_core.ros.images import FrameOutlet
+from sport_core.ros.images import TOPICS, FrameOutlet
 from sport_core.ros.node import SportNode, run
 from sport_core.ros.pacing import Pacer
 from sport_core.ros.topics import message_class
@@ -26,15 +26,18 @@ class PlayerNode(SportNode):
         pace = self.settings(PaceSettings)
         self._bag = bag = Bag(settings.bag)
         self._images = bag.image_topic(reading.topic)
-        self._pacer = Pacer(self, pace, frames=self._images is not None)
+        if pace.lockstep and not self._images:
+            raise InputError(settings.bag, "the bag holds no Image or CompressedImage topic to be answered")
+        self._pacer = Pacer(self, pace)
         self._outlet = None
         skipped = set(NEVER_PLAYED)
         if self._images:
             self._camera = Footage(settings.bag, reading).camera
             self._outlet = FrameOutlet(self, [bag.types[self._images]], self._pacer.lockstep)
             skipped |= set(bag.topics_of(messages.IMAGE, messages.COMPRESSED_IMAGE, messages.CAMERA_INFO))
+        renamed = {topic: name for name, topic in bag.sensor_topics().items() if self._images}
         self._others = {
-            topic: self.publisher(topic, type_name, depth=1000)
+            topic: self.publisher(renamed.get(topic, topic), type_name, depth=1000)
             for topic, type_name in bag.types.items()
             if topic not in skipped
             and (settings.play_results or not type_name.startswith(RESULT_PACKAGES))
@@ -54,7 +57,7 @@ class PlayerNode(SportNode):
         return True
 
     def _play(self) -> None:
-        self._pacer.wait_for_graph()
+        self._pacer.wait_for_graph(TOPICS.values() if self._images else self._others)
         for record in self._bag.records({*self._others, *filter(None, [self._images])}):
             if not self._pacer.wait_until(record.received_ns):
                 return

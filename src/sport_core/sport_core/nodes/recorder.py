@@ -22,18 +22,17 @@ class RecorderNode(SportNode):
     def configure(self) -> None:
         settings = self.settings(RecorderSettings)
         self._path = settings.output_bag or Path(time.strftime("ride-%Y%m%d-%H%M%S"))
-        topics = [
-            self.resolve_topic_name(topic.strip())
-            for topic in settings.record_topics.split(",")
-            if topic.strip()
-        ]
+        topics, optional = (
+            [self.resolve_topic_name(topic.strip()) for topic in listed.split(",") if topic.strip()]
+            for listed in (settings.record_topics, settings.record_if_present)
+        )
         try:
             self._writer = BagWriter(self._path, settings.storage)
         except OSError as error:
             raise InputError(self._path, error) from None
         self._unheard, self._first_at = set(topics), float("inf")
         every(self, 0.5, self._name_the_missing)
-        for topic in topics:
+        for topic in topics + optional:
             Inlet(self, [topic], partial(self._write, topic), depth=DEPTH)
         self.health.waiting_for = ", ".join(topics)
         self.get_logger().info(f"recording to {self._path.absolute()}")

@@ -1,12 +1,13 @@
 """Frames on the graph. Inside one process they pass by reference."""
 
+import threading
 from collections.abc import Callable
 
 from sport_core import messages
 from sport_core.camera import Camera
 from sport_core.errors import InputError
 from sport_core.pictures import Frame
-from sport_core.ros.inbox import LOCKSTEP_FRAMES
+from sport_core.ros.inbox import LOCKSTEP_FRAMES, MOST_FRAMES
 from sport_core.ros.node import SportNode
 from sport_core.ros.topics import Inlet, listen_locally, offer_locally
 
@@ -49,6 +50,35 @@ def listen_to_frames(node: SportNode, transport: str, callback: Callable[[Frame]
     if not listen_locally(node, TOPICS[messages.IMAGE], callback):
         types = TRANSPORTS[transport]
         Inlet(node, [TOPICS[name] for name in types], received, list(TOPICS), depth=4 * LOCKSTEP_FRAMES)
+
+
+class Shelf:
+    """Frames that wait for an earlier stage's answer to them."""
+
+    def __init__(self, node: SportNode, transport: str, patience_s: float) -> None:
+        self._frames: dict[int, Frame] = {}
+        self._arrived, self._patience_s = threading.Condition(), patience_s
+        listen_to_frames(node, transport, self._keep)
+
+    def _keep(self, frame: Frame) -> None:
+        with self._arrived:
+            self._frames.setdefault(frame.stamp_ns, frame)
+            if len(self._frames) > MOST_FRAMES:
+                del self._frames[next(iter(self._frames))]
+            self._arrived.notify()
+
+    def take(self, stamp_ns: int) -> Frame | None:
+        """The frame of this stamp. Those that came before it will not be asked for any more."""
+        with self._arrived:
+            self._arrived.wait_for(
+                lambda: stamp_ns in self._frames or next(reversed(self._frames), stamp_ns) > stamp_ns,
+                self._patience_s,
+            )
+            while stamp_ns in self._frames:
+                frame = self._frames.pop(next(iter(self._frames)))
+                if frame.stamp_ns == stamp_ns:
+                    return frame
+        return None
 
 
 class Calibration:

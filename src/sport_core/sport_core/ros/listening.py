@@ -13,7 +13,7 @@ from rclpy.node import Node
 
 from sport_core.errors import InputError
 from sport_core.messages import Codec
-from sport_core.ros.topics import Inlet
+from sport_core.ros.topics import subscribe
 
 T = TypeVar("T")
 
@@ -36,19 +36,13 @@ def observer() -> Iterator[tuple[Node, SingleThreadedExecutor]]:
         context.shutdown()
 
 
-def spin_while_whole(node: Node, executor: SingleThreadedExecutor, graph: "subprocess.Popen[bytes]") -> None:
-    """Spin until the first node leaves the graph: play-launch outlives its nodes."""
-    deadline = time.monotonic() + SLOWEST_START_S
-    most = 0
-    while graph.poll() is None and (present := node.count_publishers("/diagnostics")) >= most:
-        most = present
-        if not most and time.monotonic() > deadline:
-            raise InputError("the launch", f"no node appeared in {SLOWEST_START_S:.0f} s")
-        executor.spin_once(timeout_sec=0.1)
-
-
 def listen(codec: Codec[T], callback: Callable[[T], None], graph: "subprocess.Popen[bytes]") -> None:
-    """Call back with each message on the codec's topic, until the graph ends."""
+    """Call back with each message, until the first node leaves the graph: play-launch outlives its nodes."""
     with observer() as (node, executor):
-        Inlet(node, [codec.topic], lambda data, _: callback(codec.decode(data)), [codec.type_name])
-        spin_while_whole(node, executor, graph)
+        subscribe(node, codec, callback)
+        deadline, most = time.monotonic() + SLOWEST_START_S, 0
+        while graph.poll() is None and (present := node.count_publishers("/diagnostics")) >= most:
+            most = present
+            if not most and time.monotonic() > deadline:
+                raise InputError("the launch", f"no node appeared in {SLOWEST_START_S:.0f} s")
+            executor.spin_once(timeout_sec=0.1)

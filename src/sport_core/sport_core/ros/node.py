@@ -18,7 +18,16 @@ from sport_core.errors import InputError
 from sport_core.messages import Codec
 from sport_core.node_settings import LifeSettings
 from sport_core.ros.health import DIAGNOSTICS, OK, Health
-from sport_core.ros.topics import DEPTH, Inlet, every, listen_locally, message_class, offer_locally, quality
+from sport_core.ros.topics import (
+    DEPTH,
+    Inlet,
+    every,
+    listen_locally,
+    message_class,
+    offer_locally,
+    quality,
+    subscribe,
+)
 from sport_core.settings import S, validated
 
 T = TypeVar("T")
@@ -82,8 +91,8 @@ class SportNode(Node):  # type: ignore[misc]
     def publisher(self, topic: str, type_name: str, depth: int = DEPTH, latched: bool = True) -> Any:
         return self.create_publisher(message_class(type_name), topic, quality(depth, latched))
 
-    def outlet(self, codec: Codec[T]) -> Callable[[T], None]:
-        publisher = self.publisher(codec.topic, codec.type_name)
+    def outlet(self, codec: Codec[T], depth: int = DEPTH) -> Callable[[T], None]:
+        publisher = self.publisher(codec.topic, codec.type_name, depth)
         hand_over = offer_locally(self, codec.topic)
 
         def publish(value: T) -> None:
@@ -94,7 +103,7 @@ class SportNode(Node):  # type: ignore[misc]
 
     def inlet(self, codec: Codec[T], callback: Callable[[T], None]) -> None:
         if not listen_locally(self, codec.topic, callback):
-            Inlet(self, [codec.topic], lambda data, _: callback(codec.decode(data)), [codec.type_name])
+            subscribe(self, codec, callback)
         self.health.waiting_for = self.resolve_topic_name(codec.topic)
 
     def work(self, job: Callable[[], None]) -> None:

@@ -3,6 +3,7 @@
 import threading
 import time
 from collections import deque
+from collections.abc import Iterable
 
 from sport_core.clock import to_s
 from sport_core.messages import stamp_of
@@ -18,20 +19,20 @@ GIVE_UP_S = 30.0
 
 
 class Pacer:
-    def __init__(self, node: SportNode, settings: PaceSettings, frames: bool = True) -> None:
-        """Without `frames` there is nothing to answer, and so no lockstep."""
+    def __init__(self, node: SportNode, settings: PaceSettings) -> None:
         self._node, self._settings = node, settings
-        self.lockstep = settings.lockstep and frames
-        self._awaited = {name.strip() for name in settings.wait_for.split(",") if name.strip() and frames}
+        self.lockstep = settings.lockstep
+        self._awaited = {name.strip() for name in settings.wait_for.split(",") if name.strip()}
         self._unanswered: deque[int] = deque()
         self._answered = threading.Condition()
         self._origin: tuple[float, int] | None = None
         if self.lockstep:
             Inlet(node, [settings.answer_topic], self._answer)
 
-    def wait_for_graph(self) -> None:
+    def wait_for_graph(self, played: Iterable[str] = TOPICS.values()) -> None:
+        """Until each awaited node listens to one of the topics to be played, or to the answers."""
         node = self._node
-        topics = [node.resolve_topic_name(topic) for topic in (*TOPICS.values(), self._settings.answer_topic)]
+        topics = [node.resolve_topic_name(topic) for topic in (*played, self._settings.answer_topic)]
         while not node.life.stopping.wait(0.05):
             heard = {
                 info.node_name for topic in topics for info in node.get_subscriptions_info_by_topic(topic)
@@ -42,6 +43,7 @@ class Pacer:
             if not missing:
                 break
             node.health.waiting_for = ", ".join(missing)
+        node.health.waiting_for = "the recording's next message"
         node.life.stopping.wait(SETTLE_S)
 
     def wait_until(self, time_ns: int) -> bool:

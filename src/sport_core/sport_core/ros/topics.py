@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from importlib import import_module
-from typing import Any
+from typing import Any, TypeVar
 
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 from sport_core.clock import to_ns
+from sport_core.messages import Codec
+
+T = TypeVar("T")
 
 DEPTH = 64
 LOOK_EVERY_S = 0.1
@@ -102,3 +105,7 @@ class Inlet:
             quality(self._depth, latched, reliable),
             raw=True,
         )
+
+
+def subscribe(node: Node, codec: Codec[T], callback: Callable[[T], None]) -> None:
+    Inlet(node, [codec.topic], lambda data, _: callback(codec.decode(data)), [codec.type_name])

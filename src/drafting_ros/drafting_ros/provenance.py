@@ -1,0 +1,68 @@
+"""What each stage judged with, in the words of reports and evidence."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from drafting_ros.rules import Rule
+from drafting_ros.settings import DetectorSettings, Mount, RangingSettings
+from drafting_ros.verdict import paper
+from sport_core import __version__
+from sport_core.camera import Camera
+
+if TYPE_CHECKING:
+    from sport_core.models.objects import ObjectDetector
+
+ASSUMED = "assumed"
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """One stage's part, as it goes to the witness and the recorder."""
+
+    json: str
+
+    @classmethod
+    def of(cls, values: Mapping[str, Any]) -> "Provenance":
+        return cls(json.dumps(values))
+
+
+def of_detection(network: "ObjectDetector", settings: DetectorSettings) -> dict[str, Any]:
+    return {
+        "model": network.name,
+        "model_sha256": network.sha256,
+        "runtime": network.runtime,
+        "search_effort": settings.search_effort,
+    }
+
+
+def of_ranging(camera: Camera, mount: Mount, settings: RangingSettings) -> dict[str, Any]:
+    return {
+        "picture": "{}x{}".format(*camera.size),
+        "focal_px": round(camera.fy_px, 1),
+        "lens": camera.model if camera.calibrated else "no distortion",
+        **mount.model_dump(),
+        **settings.model_dump(),
+        ASSUMED: mount.assumed + ([] if camera.calibrated else ["lens"]),
+    }
+
+
+def of_verdict(paper_period_s: float | None) -> dict[str, Any]:
+    sampling = {"sample_period_s": paper_period_s} if paper_period_s else {}
+    return {**sampling, "sportsense": __version__}
+
+
+def threshold_of(rule: Rule, settings: Mapping[str, Any]) -> float:
+    return paper.THRESHOLD if "sample_period_s" in settings else rule.threshold
+
+
+def assumption_notes(provenance: Mapping[str, Any]) -> list[str]:
+    values = ", ".join(f"{name} = {provenance[name]}" for name in provenance.get(ASSUMED, []))
+    return [f"Assumed, which widens sigma: {values}."] if values else []
+
+
+def settings_of(provenance: Mapping[str, Any]) -> dict[str, Any]:
+    """The values, and the names of those that were assumed, as results hold them."""
+    values = {name: value for name, value in provenance.items() if name != ASSUMED}
+    return {"settings": values, ASSUMED: list(provenance.get(ASSUMED, []))}

@@ -1,0 +1,117 @@
+"""Every rider's case, the exemptions that stop them all, and what riders do to each other."""
+
+import math
+
+from drafting_ros.observations import CYCLIST, EXEMPT, UNKNOWN, Gap, Gaps, Stay, Verdict, Verdicts
+from drafting_ros.rules import Rule
+from drafting_ros.verdict.case import Case
+from drafting_ros.verdict.history import BIN_NS
+from sport_core.clock import to_ns, to_s
+from sport_core.sensors import apart_m
+
+FORGET_NS = to_ns(60.0)
+SAME_RIDER_NS, SAME_RIDER_M = to_ns(6.0), 3.0
+CLEARLY_BEHIND_M, CLEARLY_AHEAD_M, OWN_EFFORT_M = 1.0, 0.3, 1.0
+SLOW = "below the minimum speed"
+
+
+def exemption(rule: Rule, time_s: float, gaps: Gaps) -> str:
+    """Why nobody is judged now; empty if they are."""
+    leader = gaps.leader
+    if leader.speed_m_s is not None and leader.speed_m_s < rule.minimum_speed_m_s:
+        return SLOW
+    names = [time.name for time in rule.exempt_times if time.start_s <= time_s <= time.end_s]
+    if leader.latitude_deg is not None and leader.longitude_deg is not None:
+        here = leader.latitude_deg, leader.longitude_deg
+        names += [
+            p.name
+            for p in rule.exempt_places
+            if apart_m(here, (p.latitude_deg, p.longitude_deg)) <= p.radius_m
+        ]
+    return names[0] if names else ""
+
+
+def _measured(gap: Gap) -> bool:
+    sigmas_m = gap.sigma_m, gap.lateral_sigma_m
+    return math.isfinite(gap.distance_m + gap.lateral_m + sum(sigmas_m)) and min(sigmas_m) > 0
+
+
+class Judge:
+    def __init__(
+        self,
+        rule: Rule,
+        paper_period_s: float | None = None,
+        zero_ns: int | None = None,
+        together: bool = True,
+    ) -> None:
+        """Exempt times count from `zero_ns`, or else the first frame.
+
+        Riders who are not `together` are not known to share a road, and are each judged alone.
+        """
+        self._rule, self._paper_period_s, self._together = rule, paper_period_s, together
+        self._zero_ns, self._reviewed_ns = zero_ns, zero_ns or 0
+        self._cases: dict[int, Case] = {}
+        self._lost_overtaken: dict[int, tuple[int, float]] = {}
+        self._behind: dict[tuple[int, int], float] = {}
+
+    def update(self, gaps: Gaps) -> Verdicts:
+        now_ns = gaps.stamp_ns
+        if self._zero_ns is None:
+            self._zero_ns = self._reviewed_ns = now_ns
+        exempt = exemption(self._rule, to_s(now_ns - self._zero_ns), gaps)
+        verdicts, calls, ended = [], [], []
+        for gap in gaps.gaps:
+            if gaps.fault or exempt or not _measured(gap):
+                verdicts.append(Verdict(gap, 0.0, EXEMPT if exempt and not gaps.fault else UNKNOWN))
+                continue
+            case = self._cases.get(gap.rider) or self._open(now_ns, gap)
+            if call := case.observe(now_ns, gap, gaps.leader):
+                calls.append(call)
+            verdicts.append(case.verdict(gap))
+        if exempt or abs(now_ns - self._reviewed_ns) >= BIN_NS:
+            self._reviewed_ns, ended = now_ns, self._review(now_ns, bool(exempt))
+            if self._together:
+                self._count_passes({gap.rider for gap in gaps.gaps if gap.kind == CYCLIST})
+        return Verdicts(now_ns, gaps.frame, gaps.fault, tuple(verdicts), tuple(calls), tuple(ended), exempt)
+
+    def _open(self, now_ns: int, gap: Gap) -> Case:
+        """A new track where an overtaken rider has just been lost may be that rider."""
+        overtaken = self._together and any(
+            0 < now_ns - seen_ns < SAME_RIDER_NS and abs(gap.distance_m - distance_m) < SAME_RIDER_M
+            for seen_ns, distance_m in self._lost_overtaken.values()
+        )
+        self._cases[gap.rider] = Case(self._rule, self._paper_period_s, now_ns, overtaken)
+        return self._cases[gap.rider]
+
+    def _review(self, now_ns: int, exempt: bool) -> list[Stay]:
+        ended = []
+        for rider, case in list(self._cases.items()):
+            if case.place and case.approach.overtaken:
+                self._lost_overtaken[rider] = case.seen_ns, case.place.distance_m
+            if case.place and (exempt or case.is_lost(now_ns)):
+                case.interrupt(EXEMPT if exempt else UNKNOWN)
+            ended += case.ended
+            case.ended.clear()
+            if now_ns - case.seen_ns > FORGET_NS:
+                del self._cases[rider]
+                self._lost_overtaken.pop(rider, None)
+        return ended
+
+    def _count_passes(self, cyclists: set[int]) -> None:
+        """A rider who passes a line has the allowance once more for each rider passed."""
+        places = {rider: case.place for rider, case in self._cases.items() if case.place}
+        staying = {rider for rider in places if self._cases[rider].stay}
+        self._behind = {
+            pair: m for pair, m in self._behind.items() if pair[0] in staying and pair[1] in self._cases
+        }
+        for rider in staying:
+            distance_m = places[rider].distance_m
+            for other in cyclists & places.keys():
+                pair, lag_m = (rider, other), distance_m - places[other].distance_m
+                if lag_m > CLEARLY_BEHIND_M:
+                    self._behind.setdefault(pair, distance_m)
+                elif (
+                    lag_m < -CLEARLY_AHEAD_M and self._behind.get(pair, -math.inf) - distance_m > OWN_EFFORT_M
+                ):
+                    self._behind[pair] = -math.inf  # once is all that one rider can be passed
+                    self._cases[rider].riders_passed += 1
