@@ -5,7 +5,7 @@ import os
 from importlib import import_module
 
 USUAL = ["speed", "graph"]
-LONG = ["accuracy", "trackers", "verdict", "memory"]
+LONG = ["accuracy", "trackers", "memory"]
 
 parser = argparse.ArgumentParser(prog="make bench ARGS=", description=f"Also to be had: {', '.join(LONG)}.")
 parser.add_argument("names", nargs="*", default=USUAL, help=f"default: {' '.join(USUAL)}")

@@ -7,7 +7,7 @@ import numpy as np
 
 from drafting_ros.evaluation.trials import TRIALS, hold_trial
 
-SEEDS = (7001, 7002)
+SEEDS = (8101, 8102)
 
 
 def main() -> None:

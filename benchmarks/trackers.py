@@ -1,9 +1,10 @@
 """The correlation tracker beside OpenCV's CSRT, KCF and MOSSE, as the paper's success plot.
 
-Each starts from the true box and is never corrected. OpenCV 5 has dropped these three, so the
-contest runs in a process that finds an OpenCV 4 first.
+Each starts from the true box and is never corrected. OpenCV 5 has dropped these three, so they run
+in a process that finds an OpenCV 4 first. Everybody has one thread.
 """
 
+import json
 import os
 import subprocess
 import sys
@@ -58,14 +59,9 @@ def opencv(create, pixels):
     return Peer
 
 
-def contest():
+def contest(kinds):
+    """For each tracker, its success at each threshold and its updates a second."""
     cv2.setNumThreads(1)
-    kinds = {
-        "sportsense": Ours,
-        "CSRT": opencv(cv2.TrackerCSRT_create, "bgr"),
-        "KCF": opencv(cv2.TrackerKCF_create, "bgr"),
-        "MOSSE": opencv(cv2.legacy.TrackerMOSSE_create, "gray"),
-    }
     overlaps, spent_s = defaultdict(list), defaultdict(float)
     for trial, seed in RIDES.items():
         film, trackers = cached(TRIALS[trial](seed)), {}
@@ -81,19 +77,10 @@ def contest():
                             overlaps[name].append(box.iou(truth.box))
                     elif truth.visible > 0.9:
                         trackers[name, truth.actor] = kind(frame, truth.box)
-
-    figure = Figure(figsize=(6, 3.6), layout="constrained")
-    axis = figure.subplots()
-    print("| tracker | area under the curve | updates a second |\n|---|---|---|")
-    for name, values in overlaps.items():
-        success = (np.array(values)[:, None] > THRESHOLDS).mean(axis=0)
-        axis.plot(THRESHOLDS, success, label=name)
-        print(f"| {name} | {success.mean():.2f} | {len(values) / spent_s[name]:.0f} |")
-    axis.set(
-        xlabel="overlap with the true box", ylabel="share of frames above it", xlim=(0, 1), ylim=(0, 1.02)
-    )
-    axis.legend(frameon=False)
-    figure.savefig(PLOT, dpi=110)
+    return {
+        name: ((np.array(values)[:, None] > THRESHOLDS).mean(axis=0).tolist(), len(values) / spent_s[name])
+        for name, values in overlaps.items()
+    }
 
 
 def main():
@@ -102,11 +89,29 @@ def main():
         subprocess.run(
             [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--target", folder, PEER], check=True
         )
-    for trial, seed in RIDES.items():
-        cached(TRIALS[trial](seed))
-    path = os.pathsep.join([str(folder), os.environ.get("PYTHONPATH", "")])
-    subprocess.run([sys.executable, "-m", __name__], env=os.environ | {"PYTHONPATH": path}, check=True)
+    results = contest({"sportsense": Ours})
+    environment = os.environ | {
+        "PYTHONPATH": os.pathsep.join([str(folder), os.environ.get("PYTHONPATH", "")])
+    }
+    results |= json.loads(subprocess.check_output([sys.executable, "-m", __name__], env=environment))
+
+    figure = Figure(figsize=(6, 3.6), layout="constrained")
+    axis = figure.subplots()
+    print("| tracker | area under the curve | updates a second |\n|---|---|---|")
+    for name, (success, rate_hz) in results.items():
+        axis.plot(THRESHOLDS, success, label=name)
+        print(f"| {name} | {np.mean(success):.2f} | {rate_hz:.0f} |")
+    axis.set(
+        xlabel="overlap with the true box", ylabel="share of frames above it", xlim=(0, 1), ylim=(0, 1.02)
+    )
+    axis.legend(frameon=False)
+    figure.savefig(PLOT, dpi=110)
 
 
 if __name__ == "__main__":
-    contest()
+    peers = {
+        "CSRT": opencv(cv2.TrackerCSRT_create, "bgr"),
+        "KCF": opencv(cv2.TrackerKCF_create, "bgr"),
+        "MOSSE": opencv(cv2.legacy.TrackerMOSSE_create, "gray"),
+    }
+    print(json.dumps(contest(peers)))

@@ -3,31 +3,23 @@ rosbag2_bagfile_information:
   compression_mode: ''
   custom_data: null
   duration:
-    nanoseconds: 30368916254
+    nanoseconds: 29176712574
   files:
   - duration:
-      nanoseconds: 30368916254
-    message_count: 452
+      nanoseconds: 29176712574
+    message_count: 483
     path: drafting.mcap
     starting_time:
-      nanoseconds_since_epoch: 1799070406634786551
-  message_count: 452
+      nanoseconds_since_epoch: 1799078934829820255
+  message_count: 483
   relative_file_paths:
   - drafting.mcap
   ros_distro: rosbags
   starting_time:
-    nanoseconds_since_epoch: 1799070406634786551
+    nanoseconds_since_epoch: 1799078934829820255
   storage_identifier: mcap
   topics_with_message_count:
-  - message_count: 1
-    topic_metadata:
-      name: /rule
-      offered_qos_profiles: ''
-      serialization_format: cdr
-      type: sport_msgs/msg/DraftingRule
-      type_description_hash: 
-        RIHS01_aef6810bdeaba1ba805ce7366ade76eec093fb87cd15a8a64205ba79aababd20
-  - message_count: 175
+  - message_count: 203
     topic_metadata:
       name: /diagnostics
       offered_qos_profiles: ''
@@ -35,6 +27,22 @@ rosbag2_bagfile_information:
       type: diagnostic_msgs/msg/DiagnosticArray
       type_description_hash: 
         RIHS01_5a8a36efb05fb25070fa0fb3810290c0e6cd4862b54a8fb975a1ee8dc55a333e
+  - message_count: 3
+    topic_metadata:
+      name: /provenance
+      offered_qos_profiles: ''
+      serialization_format: cdr
+      type: sport_msgs/msg/Provenance
+      type_description_hash: 
+        RIHS01_861e98b10dfbc3e5745baf60799cb34371311e69caed350be15450c6b79fd625
+  - message_count: 1
+    topic_metadata:
+      name: /rule
+      offered_qos_profiles: ''
+      serialization_format: cdr
+      type: sport_msgs/msg/DraftingRule
+      type_description_hash: 
+        RIHS01_4d5d827ee6ef98fbd7001c3c9e5a740d4937bf10f8968c510dde927ec81fc4ed
   - message_count: 46
     topic_metadata:
       name: /camera_info
@@ -66,7 +74,7 @@ rosbag2_bagfile_information:
       serialization_format: cdr
       type: sport_msgs/msg/RiderTracks
       type_description_hash: 
-        RIHS01_ff69d720b229d0dace6f5bc808f557447cb80900ec6358cf7e0acf54a3f55145
+        RIHS01_d5afaa0b423f06ab8c22f49683ee580321283a998efb76718d10d0575282a602
   - message_count: 46
     topic_metadata:
       name: /gaps
@@ -74,7 +82,7 @@ rosbag2_bagfile_information:
       serialization_format: cdr
       type: sport_msgs/msg/RiderGaps
       type_description_hash: 
-        RIHS01_b05b056113d2cd3f5d9c0d6e739dd6099cb79eca97d3c62aa8ef8103964abb04
+        RIHS01_d971471287151e305be820ccc45a22aeafdb407897633657ff03488675626463
   - message_count: 46
     topic_metadata:
       name: /verdicts
@@ -82,5 +90,5 @@ rosbag2_bagfile_information:
       serialization_format: cdr
       type: sport_msgs/msg/DraftingVerdicts
       type_description_hash: 
-        RIHS01_8f631a606203a76aa877c6c740fb7e9bcbeaf4a4020dba9806663dfc56db5565
+        RIHS01_d78aed6cac7a8e682ffc0b5ca04b1b213bb2e57180cdcc81af604e4e502f2106
   version: 8

@@ -1,6 +1,6 @@
 """Rides that put the pipeline on trial. The seed draws riders, paths and mount."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +9,11 @@ import numpy as np
 from drafting_ros.analysis import analyze
 from drafting_ros.evaluation.scoring import Score, read_samples, score
 from drafting_ros.pipeline import Setup
-from drafting_ros.settings import VerdictSettings
-from drafting_ros.simulation.film import cached
+from drafting_ros.ranging.ranger import FOCAL_SIGMA
+from drafting_ros.settings import Mount, VerdictSettings
+from drafting_ros.simulation.film import Film, cached
 from drafting_ros.simulation.scenario import Actor, Scenario
+from sport_core.camera import Camera, save_camera
 from sport_core.footage_settings import FootageSettings
 
 RULE = "10m20s"
@@ -32,6 +34,8 @@ def _scenario(seed: int, duration_s: float, actors: list[Actor], picture: dict[s
         "roll_deg": round(random.uniform(-2, 2), 1),
     }
     statures_m = np.clip(random.normal(1.76, 0.07 * 1.76, len(actors)), 1.45, 2.1).round(2).tolist()
+    if random.random() < 0.6:
+        drawn["sun_deg"] = round(random.uniform(-180, 180)), round(random.uniform(15, 65))
     actors = [a.model_copy(update={"stature_m": m}) for a, m in zip(actors, statures_m, strict=True)]
     return Scenario(seed=seed, duration_s=duration_s, actors=actors, **drawn | picture)
 
@@ -166,11 +170,26 @@ class Outcome:
     """Extra numbers for one cyclist, extra cyclists under one number, and riders who are no cyclists."""
 
 
+def as_measured(film: Film) -> tuple[Mount, Camera]:
+    """Height, offset and focal length, each with the error that the pipeline allows a careful user."""
+    random, mount, camera = np.random.default_rng([film.scenario.seed, 4]), film.mount, film.scenario.camera()
+    lengths_m = {
+        name: random.normal(getattr(mount, name), mount.sigma(name))
+        for name in ("camera_height_m", "offset_m")
+    }
+    zoom = random.normal(1, FOCAL_SIGMA[True])
+    return mount.model_copy(update=lengths_m), replace(
+        camera, fx_px=zoom * camera.fx_px, fy_px=zoom * camera.fy_px
+    )
+
+
 def hold_trial(name: str, seed: int, out: Path, **picture: Any) -> Outcome:
     """Render the ride, analyze it with the default settings, and compare with the truth."""
     film = cached(TRIALS[name](seed, **picture))
-    setup = Setup(film.mount, verdict=VerdictSettings(rule=RULES.get(name, RULE)))
-    summary = analyze(film.video, out, FootageSettings(camera=film.camera_file), setup)
+    mount, camera = as_measured(film)
+    save_camera(camera, out / "camera.yaml")
+    setup = Setup(mount, verdict=VerdictSettings(rule=RULES.get(name, RULE)))
+    summary = analyze(film.video, out, FootageSettings(camera=out / "camera.yaml"), setup)
     result = score(read_samples(out / "distances.csv"), film.truth())
     actors = result.actors_by_rider()
     called = [

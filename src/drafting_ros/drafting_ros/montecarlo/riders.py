@@ -79,7 +79,7 @@ def called_by_the_paper_s(field: Field, rule: Rule, period_s: float, duration_s:
     called_s, everybody = np.full(field.count, np.nan), np.arange(field.count)
     run = paper.SuccessRun(paper.run_length(rule.allowed_s, period_s))
     for steps in _blocks(int(duration_s / period_s) + 1, called_s, 10, math.ceil(SETTLING_S / period_s)):
-        ranges_m = field.ranges_m(everybody, steps * period_s).T
+        ranges_m = field.ranges_m(everybody, steps * np.float64(period_s)).T
         inside = ndtr((rule.zone_length_m - OFFSET_M - ranges_m) / np.interp(ranges_m, *_sigma_table()))
         over = np.array([run.add(chances) for chances in inside]) > paper.THRESHOLD
         fresh = over[-1] & np.isnan(called_s)

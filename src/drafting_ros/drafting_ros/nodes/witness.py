@@ -50,7 +50,7 @@ class WitnessNode(SportNode):
     def _take_provenance(self, part: Provenance) -> None:
         self._provenance |= json.loads(part.json)
 
-    def _context(self) -> Context:
+    def _circumstances(self) -> Context:
         camera = self._calibration.wait()
         if camera is None or self._rule is None:
             raise InputError("camera_info", "never arrived, so the call has no evidence")
@@ -73,7 +73,7 @@ class WitnessNode(SportNode):
                 verdicts, begun = self._waiting.get(timeout=0.1), time.monotonic()
                 if self._witness is None or verdicts.stamp_ns <= last_ns:
                     self._compile(self._witness.close() if self._witness else [])
-                    self._witness = Witness(self._rule, self._context, self._place)
+                    self._witness = Witness(self._rule, self._circumstances, self._place)
                 last_ns, frame = verdicts.stamp_ns, self._shelf.take(verdicts.stamp_ns)
                 self._compile(self._witness.add(verdicts, frame.picture if frame else None))
                 self.health.done(begun)

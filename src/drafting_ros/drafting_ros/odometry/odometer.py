@@ -28,7 +28,7 @@ DRIFT_DEG_PER_ROOT_S = 0.15
 TURN_SIGMA_DEG = {"picture": 0.012, "gyroscope": 0.05, "guess": SHAKE_DEG}
 LONGEST_GUESS_S = 0.45
 SLOPE_DEG = 2.0  # gravity's horizon against the road's
-ROLL_SIGMA_DEG = {"mount": 3.0, "gravity": 1.5, "surface": 0.7}
+ROLL_SIGMA_DEG = {"mount": 3.0, "gravity": 1.5, "surface": 0.4}
 UNSEEN_LEAN_DEG_PER_ROOT_S = 2.0
 
 
@@ -90,8 +90,7 @@ class Odometer:
         )
         if step and (slide := step.slide):
             self._speeds.append((stamp_ns, slide.length_m / elapsed_s))
-            if slide.roll_deg is not None:
-                self._learn_roll(slide.roll_deg, ROLL_SIGMA_DEG["surface"] / min(slide.length_m, 1))
+            self._learn_roll(slide.roll_deg, math.hypot(slide.roll_sigma_deg, ROLL_SIGMA_DEG["surface"]))
 
         speed_m_s = self._leader(stamp_ns).speed_m_s
         riding = (step.back is not None and step.receding) if step else speed_m_s != 0

@@ -14,9 +14,8 @@ import numpy as np
 from drafting_ros.axes import roll_deg, tilt_and_yaw_deg
 from drafting_ros.odometry.epipolar import Matches
 from drafting_ros.odometry.points import WorkingView, followed
-from drafting_ros.peaks import peak_shift
 from sport_core.boxes import Box
-from sport_core.camera import Floats
+from sport_core.camera import Floats, Indices
 from sport_core.pictures import Pixels
 
 ALONG_M, ACROSS_M = 0.04, 0.025  # a cell of the view from above
@@ -29,7 +28,8 @@ POINTS = np.stack(
 POINT_SIGMA_PX = 0.3
 NEAREST_M = 1.5
 STANDING_CELLS = 2  # the bike's own shadow stands still
-LEAST_MATCH, LEAST_LEAD, STANDING_MATCH = 0.4, 0.1, 0.6
+LEAST_MATCH, STANDING_MATCH = 0.3, 0.6
+FEWEST_POINTS, TOGETHER_CELLS = 10, 0.7
 WIDEST_RAY, RAY_STEP = 2.0, 0.02
 
 
@@ -37,7 +37,8 @@ WIDEST_RAY, RAY_STEP = 2.0, 0.02
 class Slide:
     length_m: float
     matches: Matches
-    roll_deg: float | None = None
+    roll_deg: float = 0.0
+    roll_sigma_deg: float = math.inf
 
 
 class Surface:
@@ -70,28 +71,25 @@ class Surface:
         sides = [_likeness(near, strip, side) for side in (-1, 1)]
         if scenery_still and max(likeness[0] for likeness in sides) > STANDING_MATCH:
             return Slide(0.0, Matches(POINTS[:0], POINTS[:0], np.empty(0)))
-        left, right = (_peak(likeness[STANDING_CELLS:]) for likeness in sides)
-        found = [cells + STANDING_CELLS for cells in (left, right) if cells is not None]
-        if not found or max(found) > 1.5 * min(found):
-            return None
-        cells = sum(found) / len(found)
-        roll = None
-        if len(found) == 2:
-            unevenness = (found[1] - found[0]) / (2 * cells)
-            roll = roll_deg(axes[1][2], *tilt_and_yaw_deg(axes[1][0]))
-            roll += math.degrees(unevenness * height_m / (PATCH_ASIDE_CELLS * ACROSS_M))
-
         columns, rows = POINTS.astype(int).T
         points = POINTS[self._view.clear(near_px[rows, columns], riders)]
-        shift = min(round(cells), SEARCH_ROWS)
-        start, end = followed(near, strip[shift : shift + NEAR_ROWS], points, 1)
-        first, second = [
-            p @ m[:, :2].T + m[:, 2] for p, m in zip((start, end + (0, shift)), to_rays, strict=True)
-        ]
-        sigma = np.full(len(start), POINT_SIGMA_PX / self._view.focal_px)
-        return Slide(
-            cells * ALONG_M, Matches(first[:, :2] / first[:, 2:], second[:, :2] / second[:, 2:], sigma), roll
-        )
+        # A shadow can mislead the patch on one side, and then its points do not slide together.
+        for shift in dict.fromkeys(
+            filter(None, map(_peak, sorted(sides, key=lambda s: -s[STANDING_CELLS + 3 :].max())))
+        ):
+            start, end = followed(near, strip[shift : shift + NEAR_ROWS], points, 1)
+            if fit := _even_slide(start, end + (0, shift)):
+                break
+        else:
+            return None
+        together, cells, per_column, per_column_sigma = fit
+        pairs = zip((start[together], end[together] + (0, shift)), to_rays, strict=True)
+        first, second = (cell @ to_ray[:, :2].T + to_ray[:, 2] for cell, to_ray in pairs)
+        sigma = np.full(len(first), POINT_SIGMA_PX / self._view.focal_px)
+        matches = Matches(first[:, :2] / first[:, 2:], second[:, :2] / second[:, 2:], sigma)
+        to_deg = math.degrees(height_m / ACROSS_M / cells)
+        assumed_deg = roll_deg(axes[1][2], *tilt_and_yaw_deg(axes[1][0]))
+        return Slide(cells * ALONG_M, matches, assumed_deg + per_column * to_deg, per_column_sigma * to_deg)
 
     def _from_above(self, picture: Pixels, to_ray: Floats, rows: int) -> tuple[Pixels, Floats]:
         """The view, and the pixel of each of its cells."""
@@ -116,9 +114,26 @@ def _likeness(near: Pixels, strip: Pixels, side: int) -> Floats:
     return np.asarray(cv2.matchTemplate(lane, patch, cv2.TM_CCOEFF_NORMED).max(axis=1) * (patch.std() > 2))
 
 
-def _peak(likeness: Floats) -> float | None:
-    best = int(likeness.argmax())
-    rivals = likeness[np.abs(np.arange(len(likeness)) - best) > 5]
-    if not 0 < best < len(likeness) - 1 or likeness[best] < max(LEAST_MATCH, rivals.max() + LEAST_LEAD):
+def _peak(likeness: Floats) -> int | None:
+    best = STANDING_CELLS + int(likeness[STANDING_CELLS:].argmax())
+    if best == STANDING_CELLS:  # the flank of what stands still: look beyond it
+        foot = STANDING_CELLS + int((np.diff(likeness[STANDING_CELLS:]) > 0).argmax())
+        best = foot + int(likeness[foot:].argmax())
+    return best if likeness[best] > LEAST_MATCH else None
+
+
+def _even_slide(start: Floats, end: Floats) -> tuple[Indices, float, float, float] | None:
+    """The points that slid together, the slide in cells, and its growth for each column with its error."""
+    if len(start) < FEWEST_POINTS:
         return None
-    return best + peak_shift(*likeness[best - 1 : best + 2].tolist())
+    slid, terms = end - start, np.column_stack([np.ones(len(start)), start - (COLUMNS / 2, PATCH_CELLS / 2)])
+    errors = np.hypot(*(slid - np.median(slid, axis=0)).T)
+    for scale_cells in (3.0, 1.2, TOGETHER_CELLS):
+        weighted = terms / (1 + (errors[:, None] / scale_cells) ** 2) ** 2
+        inverse = np.linalg.inv(weighted.T @ terms + 1e-6 * np.eye(3))
+        plane = inverse @ weighted.T @ slid
+        errors = np.hypot(*(slid - terms @ plane).T)
+    together = np.flatnonzero(errors < TOGETHER_CELLS)
+    if len(together) < max(FEWEST_POINTS, 0.3 * len(start)) or plane[0, 1] < STANDING_CELLS:
+        return None
+    return together, float(plane[0, 1]), float(plane[1, 1]), TOGETHER_CELLS * math.sqrt(inverse[1, 1])

@@ -73,7 +73,7 @@ def shoot(scenario: Scenario, folder: Path, inputs: Sequence[Path] = ()) -> Film
 def cached(scenario: Scenario) -> Film:
     """The film, rendered only if this scenario has not been rendered by this renderer before."""
     digest = hashlib.sha256(scenario.model_dump_json().encode())
-    for name in ("figures", "raster", "renderer", "road"):
+    for name in ("figures", "raster", "renderer", "road", "shadows"):
         digest.update(Path(__file__).with_name(f"{name}.py").read_bytes())
     film = Film(scenario, cache_folder() / "rides" / digest.hexdigest()[:16])
     return film if film.video.exists() else shoot(scenario, film.folder)

@@ -8,6 +8,7 @@ from numba import njit, prange
 from numpy.typing import NDArray
 
 from drafting_ros.simulation.road import BACK_M, STEP_M, UNDER_THE_CAMERA, Line
+from drafting_ros.simulation.shadows import CELL_M
 from sport_core.camera import Floats
 from sport_core.pictures import Pixels
 
@@ -17,6 +18,7 @@ TEXTURE_PX = 512
 TEXTURE_LEVELS = 8
 ROAD_HALF_WIDTH_M = 4.2
 TREES_AT_M = 8.0
+SHADE_DARKNESS = 0.6
 STEEPEST, SLOPE_STEP = 4.0, 0.001
 SLOPES = np.linspace(-STEEPEST, STEEPEST, round(2 * STEEPEST / SLOPE_STEP) + 1)
 
@@ -54,10 +56,10 @@ def _noise(texture: Singles, u: float, v: float, texels_per_px: float) -> float:
 
 
 @njit(cache=True, fastmath=True, inline="always")
-def _read(table: Floats, place: float) -> float:
+def _read(table: Floats | Pixels, place: float) -> float:
     place = min(max(place, 0.0), len(table) - 1.001)
     index = int(place)
-    return float(table[index] + (place - index) * (table[index + 1] - table[index]))
+    return float(table[index] + (place - index) * (float(table[index + 1]) - float(table[index])))
 
 
 def _nearness(slopes: Floats, x_m: Floats) -> Floats:
@@ -90,7 +92,7 @@ def draw_scenery(
     turned_rad: tuple[float, float],
     pixel_rad: float,
     texture: Singles,
-    shadows: Floats,
+    shade: Pixels,
 ) -> None:
     """Cast each pixel's ray at the road, its verges, two rows of trees and the sky."""
     for row in prange(bgr.shape[0]):
@@ -120,10 +122,9 @@ def draw_scenery(
                         line_m = min(line_m, abs(across_m + 1.1))
                     paint = min(max((0.06 - line_m) / pixel_m + 0.5, 0.0), 1.0)
                     green = 122 + 7 * grit + 95 * paint
-                    for shadow in range(len(shadows)):
-                        spread = ((behind_m - shadows[shadow, 0]) / 0.9) ** 2
-                        spread += ((across_m - shadows[shadow, 1]) / 0.35) ** 2
-                        green *= 1 - 0.4 * min(max(1.5 - 1.5 * spread, 0.0), 1.0)
+                    cell, lane = behind_m / CELL_M, across_m / CELL_M + shade.shape[1] / 2
+                    if 0 <= cell < len(shade):
+                        green *= 1 - SHADE_DARKNESS / 255 * _read(shade[int(cell)], lane)
                     blue, red = green * 1.03, green * 0.98
             else:
                 along_m += 997.0 if across_m > 0 else 0.0

@@ -9,7 +9,8 @@ from scipy.spatial.transform import Rotation
 from drafting_ros.simulation import raster
 from drafting_ros.simulation.figures import Figure
 from drafting_ros.simulation.road import Line, Road
-from drafting_ros.simulation.scenario import Scenario, Truth
+from drafting_ros.simulation.scenario import Actor, Scenario, Truth
+from drafting_ros.simulation.shadows import shade_map
 from sport_core.boxes import Box
 from sport_core.camera import Floats
 from sport_core.clock import to_ns
@@ -54,6 +55,7 @@ class Renderer:
         self._clouds = Wobble(random, 0.03, 0.3)
         self._figures = [Figure(actor, random) for actor in scenario.actors]
         self._weaves = [Wobble(random, 0.1, 0.7) for _ in scenario.actors]
+        self._leader = Figure(Actor(path=[(0, 0, 0)]), random)  # of whom only the shadow shows
 
     def tilt_deg(self, time_s: float) -> float:
         """The mount's tilt, without the shake."""
@@ -79,13 +81,15 @@ class Renderer:
         places = [self._place_m(actor, time_s) for actor in range(len(self._figures))]
 
         bgr = np.empty((self.camera.height_px, self.camera.width_px, 3), np.uint8)
-        shadows = np.array(places).reshape(-1, 2) + (0.9, 0.1)
+        figures = [figure.capsules(time_s) for figure in self._figures]
+        leader = [((-scenario.offset_m, 0.0), self._leader.capsules(time_s))] if scenario.sun_deg else []
+        shade = shade_map([*zip(places, figures, strict=True), *leader], scenario.sun_deg)
         road = *raster.sight_tables(view.line, camera_m), scenario.speed_m_s * time_s
-        look = 1 / self.camera.fx_px, self._texture, shadows
+        look = 1 / self.camera.fx_px, self._texture, shade
         raster.draw_scenery(
             bgr, self._rays, view.to_road, camera_m, *road, self.road.turned_rad(time_s), *look
         )
-        truths = self._draw_actors(bgr, places, view, time_s)
+        truths = self._draw_actors(bgr, places, figures, view, time_s)
 
         gain = 1.05 - scenario.light_change * (1 + math.tanh(2 * self._clouds(time_s))) / 2
         grain = self._grain[index * 7919 % len(bgr) :][: len(bgr)]
@@ -100,7 +104,7 @@ class Renderer:
         return 0.0 if standing else self._weaves[actor](time_s)
 
     def _draw_actors(
-        self, bgr: Pixels, places: list[tuple[float, float]], view: View, time_s: float
+        self, bgr: Pixels, places: list[tuple[float, float]], figures: list[Floats], view: View, time_s: float
     ) -> list[Truth]:
         owners = np.zeros(bgr.shape[:2], np.uint8)
         picture = Box(0, 0, *self.camera.size)
@@ -108,7 +112,7 @@ class Renderer:
         for actor in sorted(range(len(places)), key=lambda actor: -places[actor][0]):
             if not -1 < places[actor][0] < FARTHEST_DRAWN_M:
                 continue
-            capsules = self._project(actor, places[actor], view, time_s)
+            capsules = self._project(actor, figures[actor], places[actor], view, time_s)
             if not len(capsules):
                 continue
             ends, radii = capsules[:, :4].reshape(-1, 2) + 0.5, capsules[:, 4:6].reshape(-1, 1)
@@ -128,9 +132,10 @@ class Renderer:
             truths.append(Truth(actor, kind, range_m, lateral_m, distance_m, float(visible), box & picture))
         return truths
 
-    def _project(self, actor: int, place_m: tuple[float, float], view: View, time_s: float) -> Floats:
+    def _project(
+        self, actor: int, capsules: Floats, place_m: tuple[float, float], view: View, time_s: float
+    ) -> Floats:
         """The actor's capsules in pixels, farthest first."""
-        capsules = self._figures[actor].capsules(time_s)
         sway = self._sway(actor, time_s + 0.4)
         front_m, heading_rad = view.line.place(*place_m)
         slope = view.line.place(place_m[0] + 1, place_m[1])[0][2] - front_m[2]

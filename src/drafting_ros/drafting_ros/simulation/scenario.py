@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field, field_validator
@@ -79,6 +79,9 @@ class Scenario(Settings):
     )
     blur_px: float = Field(0.6, ge=0, le=5, description="standard deviation of the lens blur")
     light_change: float = Field(0.3, ge=0, le=0.9, description="share of the light lost in shade")
+    sun_deg: tuple[float, Annotated[float, Field(ge=5, le=90)]] | None = Field(
+        None, description="[azimuth, elevation], for hard shadows; azimuth 0 is behind the followers"
+    )
     bits_per_pixel: float = Field(0.16, gt=0, le=4, description="of the video; 0.16 is 10 Mbit/s at 1080p30")
     actors: list[Actor] = Field([], max_length=100, description="who is on the road")
 

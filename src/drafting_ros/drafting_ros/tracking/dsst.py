@@ -1,7 +1,7 @@
 """Discriminative scale-space tracking (Danelljan et al., 2014).
 
 One correlation filter over position and a second over scale. The features are four gradient
-orientations and brightness, which is enough for riders and keeps a frame to about a millisecond.
+orientations and brightness, which is enough for riders.
 """
 
 import math
@@ -10,7 +10,6 @@ from functools import cache
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from scipy import fft
 
 from drafting_ros.motion import Spot
 from drafting_ros.peaks import peak_shift
@@ -18,29 +17,38 @@ from drafting_ros.tracking.patches import Singles, patch_at
 from sport_core.clock import to_ns, to_s
 from sport_core.pictures import Pixels
 
-TARGET_CELLS = 32  # the target's height in the position filter
-WINDOW_ROWS = 48
-PEAK_SIGMA_CELLS = 1.3
-SCALE_COUNT = 17
-SCALE_STEP = 1.025
+Complexes = NDArray[np.complex64]
+
+TARGET_CELLS = 24  # the target's height in the position filter
+WINDOW_ROWS = 36
+PEAK_SIGMA_CELLS = 1.1
+SCALE_COUNT = 15
+SCALE_STEP = 1.03
 SCALE_ROWS, SCALE_COLUMNS = 24, 12
 REGULARISER = 0.01
-RESCALE_INTERVAL_NS = to_ns(0.06)
-LEARN_INTERVAL_NS = to_ns(0.19)
+RESCALE_INTERVAL_NS = to_ns(0.125)
+LEARN_INTERVAL_NS = to_ns(0.39)
 MEMORY_S = 1.2
 
 
-def _orientations(images: Singles) -> Singles:
-    """(n, 2h, 2w) pictures to (4, n, h, w) contrast-normalised gradient energies."""
+DIRECTIONS = np.array([(1, 0), (0, 1), (0.707, 0.707), (0.707, -0.707)], np.float32)
+
+
+def _energies(patch: Singles) -> Singles:
+    """(4, h, w): the size of the gradient in each direction."""
+    gradients = np.empty((2, *patch.shape), np.float32)
+    cv2.Sobel(patch, cv2.CV_32F, 1, 0, gradients[0], ksize=1)
+    cv2.Sobel(patch, cv2.CV_32F, 0, 1, gradients[1], ksize=1)
+    energies: Singles = DIRECTIONS @ gradients.reshape(2, -1)
+    return np.abs(energies, out=energies).reshape(4, *patch.shape)
+
+
+def _halved(images: Singles) -> Singles:
     count, rows, columns = images.shape
-    tall = images.reshape(count * rows, columns)
-    across = cv2.Sobel(tall, cv2.CV_32F, 1, 0, ksize=1)
-    down = cv2.Sobel(tall, cv2.CV_32F, 0, 1, ksize=1)
-    energies = np.abs(np.concatenate([across, down, 0.707 * (across + down), 0.707 * (across - down)]))
-    pooled = cv2.resize(energies, (columns // 2, 2 * count * rows), interpolation=cv2.INTER_AREA)
-    cells = np.sqrt(pooled).reshape(4, count, rows // 2, columns // 2)
-    level = cells.mean(axis=(0, 2, 3), keepdims=True)
-    return np.asarray((cells - level) / (level + 0.5), np.float32)
+    tall = cv2.resize(
+        images.reshape(-1, columns), (columns // 2, count * rows // 2), interpolation=cv2.INTER_AREA
+    )
+    return np.asarray(tall, np.float32).reshape(count, rows // 2, columns // 2)
 
 
 def _bell(length: int, sigma: float) -> Singles:
@@ -61,45 +69,61 @@ def _peak_offset(values: Singles, index: int) -> float:
 def _pyramid_maps() -> tuple[Singles, Singles]:
     """Where each scale's pixels lie in a patch that is sampled to hold the largest."""
     factors = SCALE_STEP ** (np.arange(SCALE_COUNT) - SCALE_COUNT // 2)
-    x, y = np.meshgrid(*(np.arange(side) - (side - 1) / 2 for side in (2 * SCALE_COLUMNS, 2 * SCALE_ROWS)))
+    x, y = np.meshgrid(*(2 * np.arange(side) - (side - 1) for side in (SCALE_COLUMNS, SCALE_ROWS)))
     maps = (
-        (factors[:, None, None] * grid + (3 * side - 1) / 2).reshape(-1, 2 * SCALE_COLUMNS).astype(np.float32)
+        (np.outer(factors, grid) + (3 * side - 1) / 2).astype(np.float32)
         for grid, side in ((x, SCALE_COLUMNS), (y, SCALE_ROWS))
     )
     return next(maps), next(maps)
 
 
+@cache
+def _fourier(rows: int, columns: int) -> tuple[Singles, Complexes, Complexes, Singles]:
+    """The real transform and its inverse as matrices, which at these sizes beat an FFT several times over."""
+    across = np.fft.rfft(np.eye(columns)).astype(np.complex64, order="C").view(np.float32)
+    down = np.fft.fft(np.eye(rows)).astype(np.complex64)
+    back_across = np.fft.irfft(np.eye(across.shape[1]).view(complex), columns).astype(np.float32)
+    return across, down, down.conj() / np.float32(rows), back_across
+
+
 class _Filter:
-    """A multi-channel MOSSE filter. The first axis of its features is the channel."""
+    """A multi-channel MOSSE filter. The features' last axes are those of `wanted`; the rest are channels."""
 
     def __init__(self, wanted: Singles, features: Singles) -> None:
-        self._shape, self._axes = wanted.shape, tuple(range(1, wanted.ndim + 1))
-        self._wanted = fft.rfftn(wanted)
-        self._numerator, self._denominator = self._terms(features)
+        self._planar = wanted.ndim == 2
+        self._across, self._down, self._back_down, self._back_across = _fourier(*np.atleast_2d(wanted).shape)
+        self._wanted = self._spectrum(wanted[None])[0]
+        self._numerator = self._denominator = np.zeros(1, np.float32)
+        self.learn(features, 1.0)
 
-    def _terms(self, features: Singles) -> tuple[NDArray[np.complex64], Singles]:
-        spectrum = fft.rfftn(features, axes=self._axes)
-        conjugate = spectrum.conj()
-        return self._wanted * conjugate, (spectrum * conjugate).real.sum(axis=0)
+    def _spectrum(self, features: Singles) -> Complexes:
+        # A stack of small products, because BLAS would wake its threads for one large one.
+        spectrum = (features @ self._across).view(np.complex64)
+        return self._down @ spectrum if self._planar else spectrum
+
+    def _summed(self, channels: Complexes) -> Complexes:
+        total: Complexes = channels.sum(axis=0)
+        return total if self._planar else total.sum(axis=0, keepdims=True)
 
     def learn(self, features: Singles, rate: float) -> None:
-        numerator, denominator = self._terms(features)
-        self._numerator += rate * (numerator - self._numerator)
-        self._denominator += rate * (denominator - self._denominator)
+        spectrum = self._spectrum(features)
+        conjugate = spectrum.conj()
+        self._numerator = (1 - rate) * self._numerator + (rate * self._wanted) * conjugate
+        self._denominator = (1 - rate) * self._denominator + rate * self._summed(spectrum * conjugate).real
+        self._gain = 1 / (self._denominator + (REGULARISER * self._denominator.mean() + 1e-6))
 
     def respond(self, features: Singles) -> Singles:
-        product = (self._numerator * fft.rfftn(features, axes=self._axes)).sum(axis=0)
-        damping = REGULARISER * self._denominator.mean() + 1e-6
-        return np.asarray(fft.irfftn(product / (self._denominator + damping), self._shape))
+        product = self._summed(self._numerator * self._spectrum(features)) * self._gain
+        return np.asarray((self._back_down @ product).view(np.float32) @ self._back_across)
 
 
 class Dsst:
     def __init__(self, gray: Pixels, spot: Spot, aspect: float, stamp_ns: int = 0) -> None:
         """`aspect` is the target's width over its height."""
         self._rescaled_ns = self._learnt_ns = stamp_ns
-        self._columns = 8 * round(min(max(aspect + 0.45, 0.75), 2.0) * TARGET_CELLS / 8)
+        self._columns = 4 * round(min(max(aspect + 0.45, 0.75), 2.0) * TARGET_CELLS / 4)
         self._window = np.outer(_taper(WINDOW_ROWS), _taper(self._columns))
-        self._scale_window = _taper(SCALE_COUNT)
+        self._scale_window = _taper(SCALE_COUNT)[:, None]
         peak = np.outer(_bell(WINDOW_ROWS, PEAK_SIGMA_CELLS), _bell(self._columns, PEAK_SIGMA_CELLS))
         self._position = _Filter(peak, self._position_features(gray, spot))
         self._scale = _Filter(_bell(SCALE_COUNT, 1.0), self._scale_features(gray, spot))
@@ -120,12 +144,12 @@ class Dsst:
         if rescale and stamp_ns - self._rescaled_ns >= RESCALE_INTERVAL_NS:
             spot, self._rescaled_ns = self.rescale(gray, spot), stamp_ns
             if learn and stamp_ns - self._learnt_ns >= LEARN_INTERVAL_NS:
-                self.learn(gray, spot, 1 - math.exp(-min(to_s(stamp_ns - self._learnt_ns), 0.3) / MEMORY_S))
+                self.learn(gray, spot, 1 - math.exp(-min(to_s(stamp_ns - self._learnt_ns), 0.4) / MEMORY_S))
                 self._learnt_ns = stamp_ns
         return spot
 
     def rescale(self, gray: Pixels, spot: Spot) -> Spot:
-        response = self._scale.respond(self._scale_features(gray, spot))
+        response = self._scale.respond(self._scale_features(gray, spot))[0]
         steps = _peak_offset(response, int(response.argmax()))
         return spot._replace(size_px=spot.size_px * math.pow(SCALE_STEP, steps))
 
@@ -135,16 +159,22 @@ class Dsst:
 
     def _position_features(self, gray: Pixels, spot: Spot) -> Singles:
         patch = patch_at(gray, spot, spot.size_px / (2 * TARGET_CELLS), 2 * self._columns, 2 * WINDOW_ROWS)
-        coarse = cv2.resize(patch, (self._columns, WINDOW_ROWS), interpolation=cv2.INTER_AREA)
-        mean, spread = (value.item() for value in cv2.meanStdDev(coarse))
-        brightness = (coarse - mean) * (0.4 / (spread + 4))
-        return np.asarray(np.concatenate([_orientations(patch[None])[:, 0], brightness[None]]) * self._window)
+        features = _halved(np.concatenate([_energies(patch), patch[None]]))
+        cells, brightness = features[:4].reshape(-1, self._columns), features[4]
+        level = cv2.mean(np.sqrt(cells, out=cells))[0]
+        mean, spread = (value.item() for value in cv2.meanStdDev(brightness))
+        features -= np.array([level] * 4 + [mean], np.float32)[:, None, None]
+        features *= np.array([1 / (level + 0.5)] * 4 + [0.4 / (spread + 4)], np.float32)[:, None, None]
+        features *= self._window
+        return features
 
     def _scale_features(self, gray: Pixels, spot: Spot) -> Singles:
+        """The gradients are taken once, and read at each scale."""
         step_px = 1.05 * spot.size_px / (2 * SCALE_ROWS)
         patch = patch_at(gray, spot, step_px, 3 * SCALE_COLUMNS, 3 * SCALE_ROWS)
-        pyramid = cv2.remap(patch, *_pyramid_maps(), cv2.INTER_LINEAR)
-        cells = _orientations(
-            np.asarray(pyramid, np.float32).reshape(SCALE_COUNT, 2 * SCALE_ROWS, 2 * SCALE_COLUMNS)
-        )
-        return np.asarray(cells.transpose(0, 2, 3, 1).reshape(-1, SCALE_COUNT) * self._scale_window)
+        pooled = np.sqrt(cv2.GaussianBlur(cv2.merge(list(_energies(patch))), (3, 3), 0))
+        cells = np.asarray(cv2.remap(pooled, *_pyramid_maps(), cv2.INTER_LINEAR)).reshape(SCALE_COUNT, -1)
+        level = cv2.reduce(cells, 1, cv2.REDUCE_AVG)
+        cells -= level
+        cells *= self._scale_window / (level + 0.5)
+        return cells.T.reshape(SCALE_ROWS, -1, SCALE_COUNT)

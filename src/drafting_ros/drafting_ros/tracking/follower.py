@@ -21,7 +21,7 @@ LEAST_MATCH_AFTER_LOSS = 0.33
 HIDDEN_SHARE = 0.7
 CROWDED_SHARE = 0.12
 REFINE_INTERVAL_NS, WHEEL_INTERVAL_NS = to_ns(0.125), to_ns(0.95)
-WHEEL_SHARE, SMALLEST_WHEEL_PX = 0.44, 50
+WHEEL_SHARE, SMALLEST_WHEEL_PX = 0.42, 50
 OBLIQUE_ASPECT, SIDE_ON_ASPECT = 0.36, 0.85
 TRUSTED_WITHOUT_DETECTION_S = 4.0
 TRUSTED_AT_THE_EDGE_S = 1.0
@@ -112,7 +112,7 @@ class Follower:
         unhidden = around.share_inside(picture.box) > 0.99 and not any(
             (around & box).area for box in in_front
         )
-        if unhidden and landmarks.aspect < SIDE_ON_ASPECT:
+        if unhidden and landmarks.aspect < SIDE_ON_ASPECT and not touches_side(self.box, picture.box):
             contact_px = tyre_contact(picture.gray, ground, landmarks.aspect)
         landmarks.touch_ground(self.spot, contact_px)
         wheel_px = WHEEL_SHARE * whole.size_px

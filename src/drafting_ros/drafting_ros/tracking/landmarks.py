@@ -7,6 +7,7 @@ landmark that is hidden follow those that are seen.
 
 import math
 from collections import deque
+from statistics import median
 
 import numpy as np
 
@@ -26,9 +27,15 @@ NEAR_THE_EDGE = {HEAD: 0.01, FEET: 0.05, BARS: 0.0, GROUND: 0.06}  # cut boxes s
 OUTLIER_SIGMAS = 2.0
 CONTACT_SIGMA_PX, CONTACT_SIGMA = 0.3, 0.002
 CONTACT_REPEATS = 3
+FLOOR_SLACK = 0.03
 HEAD_ON_ASPECT = 0.55
 POSTURE_REACH = 0.3  # by which the head may move alone
 MISSED_TYRE = 0.22  # the most by which a bicycle's box falls short
+
+
+def _ends_at_the_feet(detection: Detection) -> bool:
+    box, person = detection.box, detection.person
+    return person is not None and box.bottom_px - person.bottom_px < 0.07 * box.height_px
 
 
 def _tyre_in_box(detection: Detection, surprise: float, variance: float) -> float:
@@ -36,9 +43,7 @@ def _tyre_in_box(detection: Detection, surprise: float, variance: float) -> floa
 
     Head-on, the tyre is a thin line, and a detector often ends the box at the feet instead.
     """
-    box, person = detection.box, detection.person
-    at_the_feet = person is not None and box.bottom_px - person.bottom_px < 0.07 * box.height_px
-    prior = 0.3 if at_the_feet else 0.9
+    prior = 0.3 if _ends_at_the_feet(detection) else 0.9
     if variance > MISSED_TYRE**2 / 4:
         return prior
     if surprise >= 0:
@@ -55,6 +60,7 @@ class Landmarks:
         self._middle = (detection.box.x_px - spot.x_px) / spot.size_px
         self.aspect = detection.box.width_px / spot.size_px
         self.tyre_aside: float | None = None
+        self._floors: deque[float] = deque(maxlen=5)
         self._contacts: deque[float] = deque(maxlen=CONTACT_REPEATS)
         self._has_head = detection.person is not None
 
@@ -79,6 +85,9 @@ class Landmarks:
                 self._covariance[HEAD, HEAD] += max(unforeseen, 0)
             variance = self._covariance[landmark, landmark] + noise
             belief = 1.0
+            if landmark == GROUND:
+                reach = MISSED_TYRE if _ends_at_the_feet(detection) else FLOOR_SLACK + doubt + pixel_sigma
+                self._floors.append(float(self.levels[GROUND]) + surprise + reach)
             if landmark == GROUND and detection.box.width_px < HEAD_ON_ASPECT * spot.size_px:
                 belief = _tyre_in_box(detection, surprise, variance)
                 if GROUND not in self.seen:  # nothing yet to tell a short box by
@@ -98,10 +107,11 @@ class Landmarks:
 
     def touch_ground(self, spot: Spot, contact_px: tuple[float, float] | None) -> None:
         """Take in a search for the tyre's contact. One far from the expected must be found repeatedly."""
-        if contact_px is None:
+        level = (contact_px[1] - spot.y_px) / spot.size_px if contact_px else math.inf
+        # Below where the detector puts the road, a dark line is a shadow, and would read as too near.
+        if contact_px is None or not self._floors or level > median(self._floors):
             self._contacts.clear()
             return
-        level = (contact_px[1] - spot.y_px) / spot.size_px
         self._contacts.append(level)
         surprise = level - float(self.levels[GROUND])
         noise = (CONTACT_SIGMA_PX / spot.size_px) ** 2 + CONTACT_SIGMA**2
@@ -124,12 +134,13 @@ class Landmarks:
 
     def rebase(self, old: Spot, new: Spot) -> None:
         """Keep the landmarks where they are in the picture while the tracker's spot changes."""
-        ratio = old.size_px / new.size_px
-        self.levels = self.levels * ratio + (old.y_px - new.y_px) / new.size_px
+        ratio, shift = old.size_px / new.size_px, (old.y_px - new.y_px) / new.size_px
+        self.levels = self.levels * ratio + shift
         self._middle = self._middle * ratio + (old.x_px - new.x_px) / new.size_px
         self.aspect *= ratio
         self.tyre_aside = None
         self._contacts.clear()
+        self._floors = deque((floor * ratio + shift for floor in self._floors), self._floors.maxlen)
         self._covariance *= ratio**2
 
     def row_px(self, spot: Spot, landmark: int) -> float:

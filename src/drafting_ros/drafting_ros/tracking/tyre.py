@@ -11,8 +11,10 @@ from drafting_ros.tracking.patches import Singles, patch_at
 from sport_core.pictures import Pixels
 
 CELLS = 150  # to a rider's height, so that one is about a centimetre
-ROWS_ABOVE, ROWS_BELOW = 24, 40  # of the expected contact
-THIN = np.ones((1, 13), np.uint8)  # upright only: a shadow on the road is seen nearly flat
+ROWS_ABOVE, ROWS_BELOW = 32, 44  # of the expected contact
+THIN = np.ones((1, 13), np.uint8)
+UPRIGHT = np.ones((11, 1), np.uint8)  # a shadow on the road is seen nearly flat
+ARC_CELLS = 8
 LEAST_DARKNESS = 0.17
 DARKEST_ROAD = 25
 
@@ -32,24 +34,32 @@ def tyre_contact(gray: Pixels, expected: Spot, aspect: float) -> tuple[float, fl
     middle = expected._replace(y_px=expected.y_px + step_px * (ROWS_BELOW - ROWS_ABOVE) / 2)
     patch = patch_at(gray, middle, step_px, columns, rows)
     road = cv2.morphologyEx(patch, cv2.MORPH_CLOSE, THIN)
-    darkness = (road - patch) / np.maximum(road, DARKEST_ROAD)
-    _, labels, stats, _ = cv2.connectedComponentsWithStats((darkness > LEAST_DARKNESS).astype(np.uint8))
-    ends = np.where(
-        stats[:, cv2.CC_STAT_HEIGHT] >= 12, stats[:, cv2.CC_STAT_TOP] + stats[:, cv2.CC_STAT_HEIGHT], 0
-    )
-    ends[0] = 0
-    end = int(ends.max())
-    if not 0 < end < rows - 2:
+    darkness = cv2.morphologyEx((road - patch) / np.maximum(road, DARKEST_ROAD), cv2.MORPH_OPEN, UPRIGHT)
+    lines = darkness > max(LEAST_DARKNESS, 0.55 * darkness.max())
+    if not lines.any():
         return None
-    line = darkness * cv2.dilate((labels == ends.argmax()).astype(np.uint8), np.ones((5, 1), np.uint8))
-    profile = line.max(axis=1)
-    half = float(np.median(profile[end - 12 : end - 2])) / 2
-    last = int(np.flatnonzero(profile[: end + 1] >= half)[-1])
-    if half < 0.75 * LEAST_DARKNESS or profile[last + 1] >= half:
+    end = int(np.flatnonzero(lines.any(axis=1))[-1])
+    if not len(UPRIGHT) <= end < rows - ARC_CELLS - 3:
         return None
-    row = last + (profile[last] - half) / (profile[last] - profile[last + 1])
-    weights = line[max(last - 2, 0) : last + 1].sum(axis=0)
-    column = weights @ np.arange(columns) / weights.sum()
+
+    # Seen at an angle, the tyre bends away from the upright before it meets the road.
+    left = max(int(darkness[end].argmax()) - ARC_CELLS, 0)
+    first = end - len(UPRIGHT) + 1
+    window = patch[first : end + ARC_CELLS + 3, left : left + 2 * ARC_CELLS + 1]
+    profile = window.min(axis=1)
+    tyre, below = float(np.median(profile[: len(UPRIGHT)])), float(profile[-3:].mean())
+    if below - tyre < LEAST_DARKNESS * max(below, 2 * DARKEST_ROAD):
+        return None
+    # The first step up is the tyre's end; a shadow's comes after it.
+    rises, lighter = np.diff(profile).tolist(), profile > tyre + 0.15 * (below - tyre)
+    last = len(UPRIGHT) - 4 + int(lighter[len(UPRIGHT) - 3 :].argmax())
+    while last < len(rises) - 2 and rises[last + 1] > rises[last]:
+        last += 1
+    if last > len(rises) - 2 or rises[last] < max(rises[last - 1], rises[last + 1]):
+        return None
+    row = first + last + 0.5 + peak_shift(*rises[last - 1 : last + 2])
+    weights = np.maximum(profile[last + 1] - window[last - 1 : last + 1], 0).sum(axis=0) + 1e-6
+    column = left + weights @ np.arange(len(weights)) / weights.sum()
     return (
         middle.x_px + step_px * float(column - (columns - 1) / 2),
         middle.y_px + step_px * float(row - (rows - 1) / 2),
