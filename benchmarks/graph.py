@@ -42,6 +42,6 @@ def main() -> None:
     _row("composed, DETR", composed=True, model="detr")
     _row("composed, DETR, recording", composed=True, model="detr", record=True)
     _row("composed, YOLO11n-pose", composed=True, model=yolo_weights())
-    _row("five processes, YOLO11n-pose", model=yolo_weights())
-    _row("five processes, DETR", model="detr")
+    _row("separate processes, YOLO11n-pose", model=yolo_weights())
+    _row("separate processes, DETR", model="detr")
     _row("composed, DETR overloaded (search effort 3)", composed=True, model="detr", search_effort=3)

@@ -13,6 +13,7 @@ from drafting_ros.evidence.journal import Context
 from drafting_ros.evidence.witness import Witness
 from drafting_ros.observations import CYCLIST, Gap, Gaps
 from drafting_ros.rules import Rule, load_rule
+from drafting_ros.verdict.case import Terms
 from drafting_ros.verdict.judge import Judge
 from helpers import EPOCH_NS
 from sport_core.boxes import Box
@@ -27,7 +28,7 @@ CAMERA = Camera(320, 240, 300, 300, 160, 120)
 
 def witnessed(folder, duration_s):
     """A rider is in the zone from 40 s. Each picture's brightness is five times its time since 30 s."""
-    judge = Judge(RULE)
+    judge = Judge(Terms(RULE))
     witness = Witness(RULE, lambda: Context.of("ride", RULE, CAMERA, {}), lambda _: folder / "call")
     for frame in range(round(duration_s * 20)):
         distance_m = 14 if frame < 800 else 8

@@ -1,10 +1,15 @@
 import json
 import re
 
+import numpy as np
 import pytest
 
-from drafting_ros.sensor_file import judge_file
+from drafting_ros.observations import CYCLIST, Gap, Gaps
+from drafting_ros.rules import load_rule
+from drafting_ros.sensor_file import NO_BOX, judge_file
 from drafting_ros.settings import SensorSettings, VerdictSettings
+from drafting_ros.verdict.case import Terms
+from drafting_ros.verdict.judge import Judge
 from sport_core.errors import InputError
 
 RULE = VerdictSettings(rule="10m20s")
@@ -84,7 +89,9 @@ def test_a_riders_name_stays_text(tmp_path):
     summary = judge_file(tmp_path / "gaps.csv", tmp_path / "out", RULE)
     assert summary["violations"][0]["rider"] == "=1+<b>"
     assert "<b>" not in (tmp_path / "out/report.html").read_text()
-    assert re.search(r"^'=1\+<b>,100.0,129.8,8.5,29.8,29.8,", (tmp_path / "out/riders.csv").read_text(), re.M)
+    assert re.search(
+        r"^'=1\+<b>,100.0,129.\d,8.5,29.8,29.8,", (tmp_path / "out/riders.csv").read_text(), re.M
+    )
 
 
 def test_simulate_puts_both_verdicts_side_by_side(sportsense, tmp_path):
@@ -96,3 +103,22 @@ def test_simulate_puts_both_verdicts_side_by_side(sportsense, tmp_path):
     assert len(soon) == 45
     assert soon[0.0333, 9] > 0.8 > 0.4 > soon[1, 9] > soon[0.5, 9]
     assert (tmp_path / "report.html").read_text().count("data:image/svg") == 4
+
+
+def test_a_file_is_judged_as_its_samples_would_be_one_by_one(tmp_path):
+    random, times_s = np.random.default_rng(3), np.arange(1500) / 30
+    read_m = random.normal(random.uniform(8.8, 9.8, (25, 1)), 0.5, (25, 1500)).round(3)
+    unseen = (times_s > 9) & (times_s < 9 + random.uniform(0, 1.6, (25, 1)))
+    judge, lines, calls = Judge(Terms(load_rule("10m20s"), together=False)), [CLEAN.split()[0]], []
+    for frame, time_s in enumerate(times_s):
+        seen = [(rider, float(read_m[rider, frame])) for rider in range(25) if not unseen[rider, frame]]
+        lines += [f"{time_s},{rider},{m},0.5" for rider, m in seen]
+        errors = {rider: (np.hypot(0.5, 0.04 * (m - 1.4)), 0.1, 0.04 * (m - 1.4)) for rider, m in seen}
+        gaps = tuple(Gap(rider, CYCLIST, NO_BOX, m - 1.4, 0, m, *errors[rider]) for rider, m in seen)
+        calls += judge.update(Gaps(round(time_s * 1e9), frame, "", gaps)).calls
+    from_file = {
+        call["rider"]: call["decided_s"] for call in judged(tmp_path, "\n".join(lines))["violations"]
+    }
+    assert 5 < len(calls) < 20
+    assert from_file.keys() == {call.rider for call in calls}
+    assert np.mean([abs(from_file[call.rider] - call.decided_ns / 1e9) < 0.6 for call in calls]) > 0.9

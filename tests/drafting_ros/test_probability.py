@@ -8,14 +8,15 @@ from scipy.signal import lfilter
 from drafting_ros.montecarlo.riders import Field, called_by_default_s, called_by_the_paper_s
 from drafting_ros.observations import CYCLIST, Gap, Gaps
 from drafting_ros.rules import load_rule
+from drafting_ros.verdict.case import Terms
 from drafting_ros.verdict.judge import Judge
 from sport_core.boxes import Box
 
 RULE = load_rule("10m20s")
 
 
-def verdicts(distances_m, rate_hz, own_m, scale_sigma=0.04, paper_period_s=None):
-    judge = Judge(RULE, paper_period_s)
+def verdicts(distances_m, rate_hz, own_m, scale_sigma=0.04):
+    judge = Judge(Terms(RULE))
     for frame, (distance_m, sigma_m) in enumerate(np.broadcast(distances_m, own_m)):
         shared_m = scale_sigma * (distance_m - 1.4)
         errors_m = float(np.hypot(sigma_m, shared_m)), 0.1, float(shared_m)

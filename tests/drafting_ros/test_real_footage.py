@@ -70,7 +70,9 @@ def test_a_cyclist_in_sparse_frames_is_one_rider_who_leaves_no_ghost(real_data, 
     analyze(folder, tmp_path, FootageSettings(hfov_deg=82, fps=2), Setup(Mount(camera_height_m=1.65)))
     first, second = rows_of(tmp_path / "distances.csv")
     assert (first["frame"], second["frame"], first["rider"]) == (0, 1, second["rider"])
-    assert (first["range_m"], second["range_m"]) == pytest.approx((7.0, 4.5), rel=0.2)
+    assert second["left_px"] < 200
+    for row, true_m in ((first, 7.0), (second, 4.5)):  # the second is cut by the picture's edge
+        assert row["range_m"] == pytest.approx(true_m, abs=row["sigma_m"])
 
 
 def test_on_kittis_labels_the_default_beats_the_papers_methods_with_a_true_sigma(
@@ -93,7 +95,6 @@ def test_kittis_pictures_go_through_the_detector(real_data, tmp_path):
     (tmp_path / "image_02").mkdir()
     (tmp_path / "image_02/0016").symlink_to(real_data / "drafting/kitti_frames/tracking_0016/image_02")
     summary = evaluate_kitti(tmp_path, DetectorSettings())
-    print(summary)
     assert (summary["samples"], summary["recall"], summary["within_2_sigma"]) == (2, 1, 1)
 
 

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from drafting_ros.observations import CYCLIST, PERSON, UNCONFIRMED, Gap, Gaps, Leader
 from drafting_ros.rules import Rule, load_rule
+from drafting_ros.verdict.case import Terms
 from drafting_ros.verdict.judge import Judge
 from drafting_ros.verdict.paper import SuccessRun, run_length, zone_probability
 from sport_core.boxes import Box
@@ -34,7 +35,7 @@ def judged(
 ):
     """`seen` gives the gaps at a time."""
     judge, times_s = (
-        Judge(Rule(**RULE.model_dump() | rule), paper_period_s),
+        Judge(Terms(Rule(**RULE.model_dump() | rule), paper_period_s)),
         np.arange(0, duration_s, 1 / rate_hz).tolist(),
     )
     return [

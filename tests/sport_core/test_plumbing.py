@@ -27,9 +27,9 @@ def test_a_failed_run_leaves_nothing_and_keeps_the_last_result(tmp_path):
 def test_an_input_is_neither_overwritten_nor_cleared_away(tmp_path):
     ride = tmp_path / "annotated.mp4"
     ride.write_text("footage")
-    with pytest.raises(InputError, match="is an input"), result_folder(tmp_path, [ride]) as work:
+    with pytest.raises(InputError, match="holds an input"), result_folder(tmp_path, [ride]) as work:
         (work / ride.name).write_text("result")
-    with result_folder(tmp_path, [ride], outdates=[ride.name]):
+    with result_folder(tmp_path, [ride], outdates=lambda out: [out / ride.name]):
         pass
     assert ride.read_text() == "footage"
 

@@ -10,6 +10,7 @@ from drafting_ros.ranging.ranger import Ranger
 from drafting_ros.rules import load_rule
 from drafting_ros.settings import DetectorSettings, Mount, RangingSettings, VerdictSettings
 from drafting_ros.tracking.tracker import Tracker
+from drafting_ros.verdict.case import Terms
 from drafting_ros.verdict.judge import Judge
 from sport_core.camera import Camera
 from sport_core.models.objects import ObjectDetector
@@ -36,7 +37,7 @@ class Pipeline:
         self.detector = Detector(self.network, camera, setup.mount, setup.detector)
         self.tracker = Tracker(camera, setup.mount)
         self.ranger = Ranger(camera, setup.mount, setup.ranging)
-        self.judge = Judge(self.rule, setup.verdict.paper_period_s(setup.ranging.method))
+        self.judge = Judge(Terms(self.rule, setup.verdict.paper_period_s(setup.ranging.method)))
         self.heading: Heading | None = None
         """The last that was measured."""
         self._frames = 0

@@ -106,5 +106,5 @@ def _takes_the_vehicle(rival: Detection, item: Detection) -> bool:
     """A crop that shows one wheel puts it under whoever stands behind that wheel."""
     if not (item.person and item.vehicle and rival.vehicle) or rival.vehicle.area <= item.vehicle.area:
         return False
-    same_place = abs(rival.vehicle.bottom_px - item.vehicle.bottom_px) < 0.1 * item.vehicle.height_px
+    same_place = abs(rival.vehicle.bottom_px - item.vehicle.bottom_px) < 0.25 * item.vehicle.height_px
     return same_place and item.vehicle.share_inside(rival.vehicle) > 0.6

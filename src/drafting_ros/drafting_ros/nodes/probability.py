@@ -7,6 +7,7 @@ from drafting_ros.observations import UNKNOWN, Gaps, Lamp
 from drafting_ros.provenance import Provenance, of_verdict
 from drafting_ros.rules import load_rule
 from drafting_ros.settings import MethodSettings, VerdictSettings
+from drafting_ros.verdict.case import Terms
 from drafting_ros.verdict.judge import Judge
 from sport_core.clock import to_ns
 from sport_core.ros.node import SportNode, run
@@ -26,7 +27,7 @@ class ProbabilityNode(SportNode):
         self.outlet(RULE)(rule)
         paper_period_s = settings.paper_period_s(self.settings(MethodSettings).method)
         self.outlet(PROVENANCE)(Provenance.of(of_verdict(paper_period_s)))
-        self._judge = Current(lambda: Judge(rule, paper_period_s))
+        self._judge = Current(lambda: Judge(Terms(rule, paper_period_s)))
         self._publish, self._show = self.outlet(VERDICTS), self.outlet(STATE, depth=1)
         self._shown = Lamp(0, UNKNOWN)
         every(self, SILENCE_S / 2, self._admit_silence)

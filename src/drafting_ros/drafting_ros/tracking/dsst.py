@@ -173,8 +173,10 @@ class Dsst:
         step_px = 1.05 * spot.size_px / (2 * SCALE_ROWS)
         patch = patch_at(gray, spot, step_px, 3 * SCALE_COLUMNS, 3 * SCALE_ROWS)
         pooled = np.sqrt(cv2.GaussianBlur(cv2.merge(list(_energies(patch))), (3, 3), 0))
-        cells = np.asarray(cv2.remap(pooled, *_pyramid_maps(), cv2.INTER_LINEAR)).reshape(SCALE_COUNT, -1)
-        level = cv2.reduce(cells, 1, cv2.REDUCE_AVG)
+        cells = np.asarray(cv2.remap(pooled, *_pyramid_maps(), cv2.INTER_LINEAR), np.float32).reshape(
+            SCALE_COUNT, -1
+        )
+        level = cells.mean(axis=1, keepdims=True)
         cells -= level
         cells *= self._scale_window / (level + 0.5)
         return cells.T.reshape(SCALE_ROWS, -1, SCALE_COUNT)

@@ -20,7 +20,7 @@ LEAST_MATCH = 0.22
 LEAST_MATCH_AFTER_LOSS = 0.33
 HIDDEN_SHARE = 0.7
 CROWDED_SHARE = 0.12
-REFINE_INTERVAL_NS, WHEEL_INTERVAL_NS = to_ns(0.125), to_ns(0.95)
+REFINE_INTERVAL_NS, WHEEL_INTERVAL_NS = to_ns(0.125), to_ns(0.49)
 WHEEL_SHARE, SMALLEST_WHEEL_PX = 0.42, 50
 OBLIQUE_ASPECT, SIDE_ON_ASPECT = 0.36, 0.85
 TRUSTED_WITHOUT_DETECTION_S = 4.0
@@ -57,7 +57,7 @@ class Follower:
         self.misses = 0
         self._was_seen = True
         self._step_s = 0.0
-        self._refined_ns = self._wheel_ns = 0
+        self._refined_ns = self._wheel_ns = frame.stamp_ns - WHEEL_INTERVAL_NS
         self._wheel_px: float | None = None
         self._restart_filter(frame)
         self.correct(frame, detection)
@@ -103,7 +103,7 @@ class Follower:
     def refine(self, frame: Frame, in_front: Sequence[Box], horizon_px: float) -> None:
         """Look for the tyre's contact, and now and then for the wheel, unless somebody hides them."""
         stamp_ns, picture, landmarks = frame.stamp_ns, frame.picture, self._landmarks
-        if 0 <= stamp_ns - self._refined_ns < REFINE_INTERVAL_NS or not self._bicycle:
+        if stamp_ns - self._refined_ns < REFINE_INTERVAL_NS or not self._bicycle:
             return
         self._refined_ns, whole = stamp_ns, landmarks.whole(self.spot)
         ground = whole._replace(y_px=landmarks.row_px(self.spot, GROUND))
@@ -116,7 +116,7 @@ class Follower:
             contact_px = tyre_contact(picture.gray, ground, landmarks.aspect)
         landmarks.touch_ground(self.spot, contact_px)
         wheel_px = WHEEL_SHARE * whole.size_px
-        due = not 0 <= stamp_ns - self._wheel_ns < WHEEL_INTERVAL_NS
+        due = stamp_ns - self._wheel_ns >= WHEEL_INTERVAL_NS
         if contact_px and due and wheel_px > SMALLEST_WHEEL_PX and landmarks.aspect > OBLIQUE_ASPECT:
             slant = (contact_px[1] - wheel_px / 2 - horizon_px) / self._camera.fy_px
             self._wheel_px = wheel_diameter_px(picture.gray, Spot(*contact_px, wheel_px), slant)

@@ -1,7 +1,7 @@
 """One rider's case: their stays in the zone, and whether one of them is an offence."""
 
 from collections import deque
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from statistics import median
 
 from scipy.special import ndtr
@@ -25,7 +25,7 @@ from drafting_ros.observations import (
 from drafting_ros.rules import BACKING_OUT, DROP_BACK, STAYING, Rule
 from drafting_ros.verdict import paper
 from drafting_ros.verdict.approach import Approach
-from drafting_ros.verdict.history import BIN_NS, Bin, History
+from drafting_ros.verdict.history import BIN_NS, Bin, Burst, History
 from drafting_ros.verdict.margins import RESOLVED_S, window_bins
 from sport_core.clock import to_ns, to_s
 
@@ -36,10 +36,25 @@ MOST_RIDERS_PASSED = 5
 SPEED_KNOWN_SHARE = 0.7
 
 
+@dataclass(frozen=True)
+class Terms:
+    """What all cases of a ride are judged by."""
+
+    rule: Rule
+    paper_period_s: float | None = None
+    """With it the probability is the paper's, from samples that far apart."""
+    zero_ns: int | None = None
+    """From which exempt times count; the first frame if None."""
+    together: bool = True
+    """False for riders who are not known to share a road, and are each judged alone."""
+    calls_only: bool = False
+    """Saves the work on probabilities that are far from a call."""
+
+
 class Case:
-    def __init__(self, rule: Rule, paper_period_s: float | None, stamp_ns: int, overtaken: bool) -> None:
-        """With `paper_period_s` the probability is the paper's, from samples that far apart."""
-        self._rule, self._paper_period_s = rule, paper_period_s
+    def __init__(self, terms: Terms, stamp_ns: int, overtaken: bool) -> None:
+        rule = terms.rule
+        self._terms, self._rule, self._paper_period_s = terms, rule, terms.paper_period_s
         self.seen_ns = self._placed_ns = stamp_ns
         self.approach = Approach(rule, overtaken)
         self.place: Bin | None = None
@@ -56,7 +71,7 @@ class Case:
     def _new_history(self) -> History:
         rule = self._rule
         most_s = max(rule.allowed_s * (1 + MOST_RIDERS_PASSED), rule.drop_back_s or 0, RESOLVED_S)
-        return History(rule, most_s + rule.time_margin_s)
+        return History(rule, most_s + rule.time_margin_s, self._terms.zero_ns or 0)
 
     def is_lost(self, stamp_ns: int) -> bool:
         """Whether a second's worth of the sensor's samples is missing."""
@@ -73,18 +88,18 @@ class Case:
         elif not self._called:
             self._probability = 0.0
 
-    def observe(self, stamp_ns: int, gap: Gap, leader: Leader) -> Call | None:
+    def observe(self, stamp_ns: int, gap: Gap, leader: Leader, burst: Burst | None = None) -> Call | None:
         if self.is_lost(stamp_ns):
             self.interrupt()
-        self._periods_ns.append(stamp_ns - self.seen_ns)
+        self._periods_ns.append(to_ns(burst.period_s) if burst else stamp_ns - self.seen_ns)
         self.seen_ns = stamp_ns
         if leader.latitude_deg is None:
             self._placed_ns = stamp_ns
         call = None
-        if self._history.add(stamp_ns, gap, leader.speed_m_s):
+        if self._history.add(stamp_ns, gap, leader.speed_m_s, burst):
             call = self._follow(gap)
             if not self._paper_period_s:
-                probability = self._history.probability_inside(self._allowed_s())
+                probability = self._history.probability_inside(self._allowed_s(), self._terms.calls_only)
                 self._probability = max(
                     probability, self._probability * (self.stay is not None or self._called)
                 )
@@ -97,6 +112,7 @@ class Case:
             start_ns = min(self.stay.start_ns if self.stay else stamp_ns, stamp_ns - to_ns(self._allowed_s()))
             if not self._called and (call := self._call(gap, offence, start_ns, self._probability)):
                 self._called, self._intrusion = True, None
+        self.seen_ns = burst.last_ns if burst else stamp_ns
         return call
 
     def _allowed_s(self) -> float:
@@ -121,7 +137,7 @@ class Case:
             self._outside = AHEAD if place.distance_m < 0 else BEHIND if behind_m > 0 else SIDE
             self._end_stay(self._outside)
         elif self.stay is None:
-            start_ns = history.end_ns - BIN_NS * (len(history) if self._outside == UNKNOWN else 1)
+            start_ns = history.first_ns if self._outside == UNKNOWN else history.end_ns - BIN_NS
             self.stay = Stay(gap.rider, start_ns, self.seen_ns, self._outside)
         if self.stay and self.approach.overtaken:
             self.stay = replace(self.stay, entered=AHEAD)

@@ -1,11 +1,13 @@
 """Every rider's case, the exemptions that stop them all, and what riders do to each other."""
 
 import math
+from collections.abc import Mapping
+from dataclasses import replace
 
 from drafting_ros.observations import CYCLIST, EXEMPT, UNKNOWN, Gap, Gaps, Stay, Verdict, Verdicts
 from drafting_ros.rules import Rule
-from drafting_ros.verdict.case import Case
-from drafting_ros.verdict.history import BIN_NS
+from drafting_ros.verdict.case import Case, Terms
+from drafting_ros.verdict.history import BIN_NS, Burst
 from sport_core.clock import to_ns, to_s
 from sport_core.sensors import apart_m
 
@@ -37,50 +39,40 @@ def _measured(gap: Gap) -> bool:
 
 
 class Judge:
-    def __init__(
-        self,
-        rule: Rule,
-        paper_period_s: float | None = None,
-        zero_ns: int | None = None,
-        together: bool = True,
-    ) -> None:
-        """Exempt times count from `zero_ns`, or else the first frame.
-
-        Riders who are not `together` are not known to share a road, and are each judged alone.
-        """
-        self._rule, self._paper_period_s, self._together = rule, paper_period_s, together
-        self._zero_ns, self._reviewed_ns = zero_ns, zero_ns or 0
+    def __init__(self, terms: Terms) -> None:
+        self._terms, self._reviewed_ns = terms, 0
         self._cases: dict[int, Case] = {}
         self._lost_overtaken: dict[int, tuple[int, float]] = {}
         self._behind: dict[tuple[int, int], float] = {}
 
-    def update(self, gaps: Gaps) -> Verdicts:
+    def update(self, gaps: Gaps, bursts: Mapping[int, Burst] | None = None) -> Verdicts:
+        """`bursts`, by rider, go with gaps that have been averaged already."""
         now_ns = gaps.stamp_ns
-        if self._zero_ns is None:
-            self._zero_ns = self._reviewed_ns = now_ns
-        exempt = exemption(self._rule, to_s(now_ns - self._zero_ns), gaps)
+        if self._terms.zero_ns is None:
+            self._terms, self._reviewed_ns = replace(self._terms, zero_ns=now_ns), now_ns
+        exempt = exemption(self._terms.rule, to_s(now_ns - (self._terms.zero_ns or 0)), gaps)
         verdicts, calls, ended = [], [], []
         for gap in gaps.gaps:
             if gaps.fault or exempt or not _measured(gap):
                 verdicts.append(Verdict(gap, 0.0, EXEMPT if exempt and not gaps.fault else UNKNOWN))
                 continue
             case = self._cases.get(gap.rider) or self._open(now_ns, gap)
-            if call := case.observe(now_ns, gap, gaps.leader):
+            if call := case.observe(now_ns, gap, gaps.leader, bursts[gap.rider] if bursts else None):
                 calls.append(call)
             verdicts.append(case.verdict(gap))
-        if exempt or abs(now_ns - self._reviewed_ns) >= BIN_NS:
+        if exempt or abs(now_ns - self._reviewed_ns) >= BIN_NS // 2:
             self._reviewed_ns, ended = now_ns, self._review(now_ns, bool(exempt))
-            if self._together:
+            if self._terms.together:
                 self._count_passes({gap.rider for gap in gaps.gaps if gap.kind == CYCLIST})
         return Verdicts(now_ns, gaps.frame, gaps.fault, tuple(verdicts), tuple(calls), tuple(ended), exempt)
 
     def _open(self, now_ns: int, gap: Gap) -> Case:
         """A new track where an overtaken rider has just been lost may be that rider."""
-        overtaken = self._together and any(
+        overtaken = self._terms.together and any(
             0 < now_ns - seen_ns < SAME_RIDER_NS and abs(gap.distance_m - distance_m) < SAME_RIDER_M
             for seen_ns, distance_m in self._lost_overtaken.values()
         )
-        self._cases[gap.rider] = Case(self._rule, self._paper_period_s, now_ns, overtaken)
+        self._cases[gap.rider] = Case(self._terms, now_ns, overtaken)
         return self._cases[gap.rider]
 
     def _review(self, now_ns: int, exempt: bool) -> list[Stay]:

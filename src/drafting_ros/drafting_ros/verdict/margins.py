@@ -79,6 +79,9 @@ def least_sigmas(series: Series, window: int) -> Floats:
         variance_m2, memory_s, other_m2 = (each[..., bins - 1 :] for each in (*noise, doubt_m2))
         margin_m += peak_sigmas * averaged_sigma_m(variance_m2, memory_s, bins * BIN_S)
         sigmas, size = margin_m / np.sqrt(shared_m**2 + other_m2), window - bins + 1
-        worst = minimum_filter1d(sigmas, size, origin=-(size // 2))[..., : least.shape[-1]]
+        if count == window:
+            worst = sigmas.min(axis=-1, keepdims=True)
+        else:
+            worst = minimum_filter1d(sigmas, size, origin=-(size // 2))[..., : least.shape[-1]]
         np.minimum(least, worst, out=least)
     return least
