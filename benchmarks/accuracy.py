@@ -5,35 +5,33 @@ from pathlib import Path
 
 import numpy as np
 
-from drafting_ros.evaluation.trials import TRIALS, hold_trial
+from drafting_ros.evaluation.trials import TRIALS, Outcome, hold_trial
 
 SEEDS = (8101, 8102)
+HEAD = "| trial | right calls | wrong calls | recall | mean error (m) | within two sigma | identity faults |"
+
+
+def _row(name: str, outcomes: list[Outcome]) -> str:
+    offences, right, wrong, faults = (
+        sum(getattr(outcome, part) for outcome in outcomes)
+        for part in ("offences", "right_calls", "wrong_calls", "identity_faults")
+    )
+    found, due = (sum(getattr(outcome.score, part) for outcome in outcomes) for part in ("found", "expected"))
+    measured = " | | "
+    if due:
+        error_m, sigma_m = np.abs([error for outcome in outcomes for error in outcome.score.errors_m()]).T
+        measured = f"{found / due:.1%} | {error_m.mean():.2f} | {np.mean(error_m < 2 * sigma_m):.1%}"
+    return f"| {name} | {right} of {offences} | {wrong} | {measured} | {faults} |"
 
 
 def main() -> None:
-    print(
-        "| trial | rides | right calls | wrong calls | recall | mean error (m) | identity faults |\n"
-        + "|---" * 7
-        + "|"
-    )
-    errors_m, found, expected = [], 0, 0
-    for name in TRIALS:
+    print(f"{HEAD}\n{'|---' * 7}|")
+    everything = []
+    for index, name in enumerate(TRIALS):
         with tempfile.TemporaryDirectory() as out:
-            outcomes = [hold_trial(name, seed + 10 * list(TRIALS).index(name), Path(out)) for seed in SEEDS]
-        errors = [error for outcome in outcomes for error in outcome.score.errors_m()]
-        hits, due = (
-            sum(getattr(outcome.score, part) for outcome in outcomes) for part in ("found", "expected")
-        )
-        offences, right, wrong, faults = (
-            sum(getattr(outcome, part) for outcome in outcomes)
-            for part in ("offences", "right_calls", "wrong_calls", "identity_faults")
-        )
-        measured = f"{hits / due:.1%} | {np.mean([abs(error) for error, _ in errors]):.2f}" if due else " | "
-        print(
-            f"| {name} | {len(outcomes)} | {right} of {offences} | {wrong} | {measured} | {faults} |",
-            flush=True,
-        )
-        errors_m, found, expected = errors_m + errors, found + hits, expected + due
-    error_m, sigma_m = np.array(errors_m).T
-    print(f"\nAll rides: recall {found / expected:.1%}, mean error {np.abs(error_m).mean():.2f} m, ", end="")
-    print(f"{np.mean(np.abs(error_m) < 2 * sigma_m):.1%} of errors within two sigma.")
+            outcomes = [hold_trial(name, seed + 10 * index, Path(out)) for seed in SEEDS]
+        print(_row(name, outcomes), flush=True)
+        everything += outcomes
+    print(_row("all", everything))
+    error_m, sigma_m = np.array([error for outcome in everything for error in outcome.score.errors_m()]).T
+    print(f"\n{np.mean(np.abs(error_m) < sigma_m):.1%} of errors are within one sigma.")

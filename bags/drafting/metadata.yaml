@@ -3,23 +3,23 @@ rosbag2_bagfile_information:
   compression_mode: ''
   custom_data: null
   duration:
-    nanoseconds: 29176712574
+    nanoseconds: 27080455535
   files:
   - duration:
-      nanoseconds: 29176712574
-    message_count: 483
+      nanoseconds: 27080455535
+    message_count: 464
     path: drafting.mcap
     starting_time:
-      nanoseconds_since_epoch: 1799078934829820255
-  message_count: 483
+      nanoseconds_since_epoch: 1799080349642671723
+  message_count: 464
   relative_file_paths:
   - drafting.mcap
   ros_distro: rosbags
   starting_time:
-    nanoseconds_since_epoch: 1799078934829820255
+    nanoseconds_since_epoch: 1799080349642671723
   storage_identifier: mcap
   topics_with_message_count:
-  - message_count: 203
+  - message_count: 184
     topic_metadata:
       name: /diagnostics
       offered_qos_profiles: ''
@@ -90,5 +90,5 @@ rosbag2_bagfile_information:
       serialization_format: cdr
       type: sport_msgs/msg/DraftingVerdicts
       type_description_hash: 
-        RIHS01_d78aed6cac7a8e682ffc0b5ca04b1b213bb2e57180cdcc81af604e4e502f2106
+        RIHS01_78e4ba1695c82864fde82432f218ed53cf2515e02891e5c6d7fbbcab7c3fbb92
   version: 8

@@ -71,6 +71,22 @@ def test_a_camera_that_only_shakes_stands_still_and_gives_no_tilt():
     assert (heading, leader.speed_m_s) == (None, 0)
 
 
+def test_shadows_that_keep_pace_under_a_distant_horizon_are_no_standstill():
+    actors = [{"path": [(0, 6.5, 0.7)]}]
+    renderer = Renderer(
+        Scenario(rate_hz=7.5, width_px=640, height_px=360, vibration_deg=0, sun_deg=(0, 20), actors=actors)
+    )
+    odometer, distance = (
+        Odometer(renderer.camera, Mount(camera_height_m=0.9, tilt_deg=3)),
+        renderer.render(0)[0],
+    )
+    for index in range(12):
+        frame, truths = renderer.render(index)
+        frame.picture.bgr[:200] = distance.picture.bgr[:200]
+        _, leader = odometer.update(frame, [truths[0].box])
+    assert leader.speed_m_s == pytest.approx(10, rel=0.05)
+
+
 def test_a_blank_picture_is_an_unknown_speed_and_not_a_standstill():
     assert ride(4, fog_from_s=1)[2].speed_m_s is None
 

@@ -212,6 +212,11 @@ def test_the_lamp_counts_down():
     assert lamps[160].left_s == pytest.approx(10, abs=0.6)
 
 
+def test_a_rider_lost_in_the_zone_is_not_clear_and_one_who_has_passed_is():
+    assert judged(along((0, 8), (5, 8)), 7)[-1].lamp.state == "unknown"
+    assert judged(along((0, 8, 1), (5, 3, 1)), 7)[-1].lamp.state == "clear"
+
+
 def test_rules_are_data(tmp_path):
     assert [(rule.zone_length_m, rule.allowed_s) for rule in map(load_rule, ["12M25S", "20m45s"])] == [
         (12, 25),

@@ -18,12 +18,12 @@ COLOURS = {
 FONT, FONT_SCALE = cv2.FONT_HERSHEY_SIMPLEX, 0.55
 
 
-def viewable(picture: Picture) -> Pixels:
-    """A copy, no wider than a clip needs to be."""
-    scale = min(WIDEST_PX / picture.size[0], 1.0)
+def viewable(picture: Picture, widest_px: int = WIDEST_PX) -> Pixels:
+    """A copy, shrunk if it is wider."""
+    scale = min(widest_px / picture.size[0], 1.0)
     if scale == 1:
         return picture.bgr.copy()
-    return picture.crop(picture.box, (WIDEST_PX, round(picture.size[1] * scale)))
+    return picture.crop(picture.box, (widest_px, round(picture.size[1] * scale)))
 
 
 def annotated(

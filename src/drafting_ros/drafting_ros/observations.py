@@ -187,12 +187,15 @@ class Verdicts:
     calls: tuple[Call, ...]
     ended: tuple[Stay, ...] = ()
     exemption: str = ""
+    missing: bool = False
 
     @property
     def lamp(self) -> Lamp:
         if self.fault or self.exemption:
             return Lamp(self.stamp_ns, UNKNOWN if self.fault else EXEMPT)
         cyclists = [verdict for verdict in self.verdicts if verdict.gap.kind != UNCONFIRMED]
+        if self.missing and all(verdict.state == CLEAR for verdict in cyclists):
+            return Lamp(self.stamp_ns, UNKNOWN)
         if not cyclists:
             return Lamp(self.stamp_ns, CLEAR)
         worst = max(cyclists, key=lambda v: (GRAVITY.index(v.state), v.in_zone_s, -v.gap.distance_m))

@@ -150,7 +150,7 @@ class VideoWriter:
 
     def __init__(self, path: Path, rate_hz: float = 30, bits_per_s: int | None = None) -> None:
         self._container = av.open(str(path), "w", options={"movflags": "+faststart"})
-        quality = {"crf": "21"} if bits_per_s is None else {"b": str(bits_per_s)}
+        quality = {"crf": "22", "preset": "superfast"} if bits_per_s is None else {"b": str(bits_per_s)}
         self._stream: Any = self._container.add_stream(
             "libx264", Fraction(rate_hz).limit_denominator(1001), {"preset": "veryfast", **quality}
         )

@@ -6,3 +6,4 @@ DraftingVerdict[] verdicts
 DraftingCall[] calls  # decided in this frame
 ZoneStay[] ended      # since the last message that listed any
 string exemption      # why nobody is judged; empty when they are
+bool missing          # a cyclist has just vanished from the zone, and was not seen to leave it

@@ -16,6 +16,7 @@ from drafting_ros.rules import Rule
 from sport_core.clock import to_ns
 from sport_core.pictures import BgrPicture, Picture
 
+CLIP_WIDTH_PX = 960
 CLIP_PERIOD_NS = to_ns(0.095)
 BEFORE_NS, AFTER_NS = to_ns(2.0), to_ns(3.0)
 UNTOUCHED_NS = BEFORE_NS + to_ns(1.1)  # an entry is noticed up to a second late
@@ -31,7 +32,7 @@ class _Moment:
 
     def entry(self) -> Entry:
         if self.picture:
-            self.jpeg, self.picture = BgrPicture(viewable(self.picture)).compressed()[1], None
+            self.jpeg, self.picture = BgrPicture(viewable(self.picture, CLIP_WIDTH_PX)).compressed()[1], None
         return self.verdicts, self.jpeg
 
 

@@ -27,7 +27,7 @@ POINTS = np.stack(
 ).reshape(-1, 2)
 POINT_SIGMA_PX = 0.3
 NEAREST_M = 1.5
-STANDING_CELLS = 2  # the bike's own shadow stands still
+STANDING_CELLS, STANDING_SHARE = 2, 0.5
 LEAST_MATCH, STANDING_MATCH = 0.3, 0.6
 FEWEST_POINTS, TOGETHER_CELLS = 10, 0.7
 WIDEST_RAY, RAY_STEP = 2.0, 0.02
@@ -69,14 +69,16 @@ class Surface:
         strip, _ = self._from_above(after, to_rays[1], NEAR_ROWS + SEARCH_ROWS)
 
         sides = [_likeness(near, strip, side) for side in (-1, 1)]
-        if scenery_still and max(likeness[0] for likeness in sides) > STANDING_MATCH:
-            return Slide(0.0, Matches(POINTS[:0], POINTS[:0], np.empty(0)))
         columns, rows = POINTS.astype(int).T
         points = POINTS[self._view.clear(near_px[rows, columns], riders)]
-        # A shadow can mislead the patch on one side, and then its points do not slide together.
-        for shift in dict.fromkeys(
-            filter(None, map(_peak, sorted(sides, key=lambda s: -s[STANDING_CELLS + 3 :].max())))
-        ):
+        # Shadows keep pace with the bike, so only a road that is still nearly everywhere is a standstill.
+        if scenery_still and max(likeness[0] for likeness in sides) > STANDING_MATCH:
+            start, end = followed(near, strip[:NEAR_ROWS], points, 1)
+            if np.count_nonzero(np.hypot(*(end - start).T) < STANDING_CELLS) > STANDING_SHARE * len(POINTS):
+                return Slide(0.0, Matches(POINTS[:0], POINTS[:0], np.empty(0)))
+        # They can also mislead the patch on one side, and then its points do not slide together.
+        sides.sort(key=lambda likeness: -likeness[STANDING_CELLS + 3 :].max())
+        for shift in dict.fromkeys(filter(None, map(_peak, sides))):
             start, end = followed(near, strip[shift : shift + NEAR_ROWS], points, 1)
             if fit := _even_slide(start, end + (0, shift)):
                 break

@@ -43,7 +43,7 @@ class Ranger:
         gaps = []
         for track in tracks.tracks:
             place = self._fused(now_ns, track, heading, axes) if fused else self._as_the_paper(track, axes)
-            if 0 < place.range_m < FARTHEST_M:
+            if 0 < place.range_m < FARTHEST_M and math.isfinite(sum(place)):
                 shared_m = math.hypot(place.shared_sigma_m, self._mount.sigma("offset_m"))
                 distance_m, sigma_m = (
                     place.range_m + self._mount.offset_m,

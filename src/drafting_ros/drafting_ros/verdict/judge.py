@@ -12,6 +12,7 @@ from sport_core.clock import to_ns, to_s
 from sport_core.sensors import apart_m
 
 FORGET_NS = to_ns(60.0)
+MISSED_NS = to_ns(3.0)
 SAME_RIDER_NS, SAME_RIDER_M = to_ns(6.0), 3.0
 CLEARLY_BEHIND_M, CLEARLY_AHEAD_M, OWN_EFFORT_M = 1.0, 0.3, 1.0
 SLOW = "below the minimum speed"
@@ -43,6 +44,7 @@ class Judge:
         self._terms, self._reviewed_ns = terms, 0
         self._cases: dict[int, Case] = {}
         self._lost_overtaken: dict[int, tuple[int, float]] = {}
+        self._in_zone_ns: dict[int, int] = {}
         self._behind: dict[tuple[int, int], float] = {}
 
     def update(self, gaps: Gaps, bursts: Mapping[int, Burst] | None = None) -> Verdicts:
@@ -60,11 +62,19 @@ class Judge:
             if call := case.observe(now_ns, gap, gaps.leader, bursts[gap.rider] if bursts else None):
                 calls.append(call)
             verdicts.append(case.verdict(gap))
+            if case.stay and gap.kind == CYCLIST and not case.approach.passing:
+                self._in_zone_ns[gap.rider] = now_ns
+            else:
+                self._in_zone_ns.pop(gap.rider, None)
         if exempt or abs(now_ns - self._reviewed_ns) >= BIN_NS // 2:
             self._reviewed_ns, ended = now_ns, self._review(now_ns, bool(exempt))
             if self._terms.together:
                 self._count_passes({gap.rider for gap in gaps.gaps if gap.kind == CYCLIST})
-        return Verdicts(now_ns, gaps.frame, gaps.fault, tuple(verdicts), tuple(calls), tuple(ended), exempt)
+        missing = self._terms.together and any(
+            0 < now_ns - ns < MISSED_NS for ns in self._in_zone_ns.values()
+        )
+        findings = tuple(verdicts), tuple(calls), tuple(ended)
+        return Verdicts(now_ns, gaps.frame, gaps.fault, *findings, exempt, missing)
 
     def _open(self, now_ns: int, gap: Gap) -> Case:
         """A new track where an overtaken rider has just been lost may be that rider."""
@@ -87,6 +97,7 @@ class Judge:
             if now_ns - case.seen_ns > FORGET_NS:
                 del self._cases[rider]
                 self._lost_overtaken.pop(rider, None)
+                self._in_zone_ns.pop(rider, None)
         return ended
 
     def _count_passes(self, cyclists: set[int]) -> None:
