@@ -4,6 +4,8 @@ import argparse
 import os
 from importlib import import_module
 
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command does
+
 USUAL = ["speed", "graph"]
 LONG = ["accuracy", "trackers", "memory"]
 

@@ -1,14 +1,20 @@
 """Calls, recall and distance error through DETR, on rendered rides that were never tuned to."""
 
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
 
 from drafting_ros.evaluation.trials import TRIALS, Outcome, hold_trial
 
-SEEDS = (8101, 8102)
+SEEDS = (8201, 8202)
 HEAD = "| trial | right calls | wrong calls | recall | mean error (m) | within two sigma | identity faults |"
+
+
+def _hold(name: str, seed: int) -> Outcome:
+    with tempfile.TemporaryDirectory() as out:
+        return hold_trial(name, seed, Path(out))
 
 
 def _row(name: str, outcomes: list[Outcome]) -> str:
@@ -27,11 +33,13 @@ def _row(name: str, outcomes: list[Outcome]) -> str:
 def main() -> None:
     print(f"{HEAD}\n{'|---' * 7}|")
     everything = []
-    for index, name in enumerate(TRIALS):
-        with tempfile.TemporaryDirectory() as out:
-            outcomes = [hold_trial(name, seed + 10 * index, Path(out)) for seed in SEEDS]
-        print(_row(name, outcomes), flush=True)
-        everything += outcomes
+    with ProcessPoolExecutor(len(SEEDS)) as pool:
+        held = {
+            name: [pool.submit(_hold, name, seed + 10 * n) for seed in SEEDS] for n, name in enumerate(TRIALS)
+        }
+        for name, futures in held.items():
+            everything += (outcomes := [future.result() for future in futures])
+            print(_row(name, outcomes), flush=True)
     print(_row("all", everything))
     error_m, sigma_m = np.array([error for outcome in everything for error in outcome.score.errors_m()]).T
     print(f"\n{np.mean(np.abs(error_m) < sigma_m):.1%} of errors are within one sigma.")

@@ -26,7 +26,7 @@ from sport_core.models.store import cache_folder
 from sport_core.video import VideoFile
 
 PEER = "opencv-contrib-python-headless==4.12.0.88"
-RIDES = {"drafter": 8101, "passer": 8111, "winding": 8171}  # the accuracy benchmark's first
+RIDES = {"drafter": 8201, "passer": 8211, "winding": 8271}  # the accuracy benchmark's first
 THRESHOLDS = np.linspace(0, 1, 101)
 PLOT = Path(__file__).parents[1] / "docs/trackers.png"
 

@@ -3,7 +3,7 @@ import itertools
 import pytest
 
 from drafting_ros.detection.detector import APPETITES
-from drafting_ros.detection.pairing import Vocabulary, pair
+from drafting_ros.detection.pairing import Vocabulary, pair, seat_fit
 from drafting_ros.detection.planner import BANDS, Planner, band_look
 from drafting_ros.observations import Detection
 from drafting_ros.settings import Mount
@@ -100,3 +100,8 @@ def test_dropped_frames_take_their_budget_with_them():
     kept = range(0, 900, 3)
     spent_px = sum(cost for *_, cost in looks([round(n * 1e9 / 30) for n in kept], kept))
     assert spent_px / 30 < 0.42 * APPETITES["detr"].budget_px_per_s
+
+
+def test_a_bicycle_as_wide_as_the_road_is_nobodys():
+    person = Box(688, 256, 745, 384)
+    assert seat_fit(person, Box(650, 316, 790, 400)) > 0 == seat_fit(person, Box(279, 316, 1274, 569))

@@ -24,7 +24,9 @@ def image_y(height_m, reach_m, tilt_rad):
     return 1000 * math.tan(math.atan2(height_m - 0.9, reach_m) + tilt_rad)
 
 
-def track_at(range_m, lateral_m=0.0, camera=PINHOLE, tilt_deg=4.0, head_m=1.58, bars_m=0.97):
+def track_at(
+    range_m, lateral_m=0.0, camera=PINHOLE, tilt_deg=4.0, head_m=1.58, bars_m=0.97, round_wheel=True
+):
     """What a perfect tracker would report."""
 
     def pixel(behind_edge_m, height_m):
@@ -35,7 +37,10 @@ def track_at(range_m, lateral_m=0.0, camera=PINHOLE, tilt_deg=4.0, head_m=1.58, 
             + 0.5
         )
 
-    rows = [pixel(0.59, head_m)[1], pixel(0.34, bars_m)[1], pixel(0.34, 0)[1]]
+    wheel_px = max(
+        pixel(0.34 * (1 - math.cos(a)), 0.34 * (1 - math.sin(a)))[1] for a in np.linspace(0.9, 1.6, 20)
+    )
+    rows = [pixel(0.59, head_m)[1], pixel(0.34, bars_m)[1], wheel_px if round_wheel else pixel(0.34, 0)[1]]
     x_px = pixel(0.7, 0.8)[0]
     whole = Box(x_px - 20, rows[0], x_px + 20, rows[2])
     box = whole & Box(0, 0, *camera.size)
@@ -92,7 +97,9 @@ def test_a_typical_rider_is_placed_through_any_lens(camera, range_m, lateral_m):
 
 @pytest.mark.parametrize(("method", "tolerance"), [("wheel", 1e-6), ("exact", 1e-6), ("paper", 0.08)])
 def test_the_papers_methods_measure_to_the_tyre(method, tolerance):
-    assert measure([track_at(8)], method=method)[0].range_m == pytest.approx(8.34, rel=tolerance)
+    assert measure([track_at(8, round_wheel=False)], method=method)[0].range_m == pytest.approx(
+        8.34, rel=tolerance
+    )
 
 
 def test_sitting_up_does_not_read_as_moving():

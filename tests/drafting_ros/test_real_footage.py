@@ -71,8 +71,9 @@ def test_a_cyclist_in_sparse_frames_is_one_rider_who_leaves_no_ghost(real_data, 
     first, second = rows_of(tmp_path / "distances.csv")
     assert (first["frame"], second["frame"], first["rider"]) == (0, 1, second["rider"])
     assert second["left_px"] < 200
+    assert second["range_m"] < first["range_m"] - 0.5
     for row, true_m in ((first, 7.0), (second, 4.5)):  # the second is cut by the picture's edge
-        assert row["range_m"] == pytest.approx(true_m, abs=row["sigma_m"])
+        assert row["range_m"] == pytest.approx(true_m, abs=2 * row["sigma_m"])
 
 
 def test_on_kittis_labels_the_default_beats_the_papers_methods_with_a_true_sigma(

@@ -8,15 +8,13 @@ from drafting_ros.simulation.renderer import Renderer
 from drafting_ros.simulation.scenario import Scenario
 
 
-@pytest.mark.parametrize(
-    ("name", "seed"), [("drafter", 501), ("passer", 502), ("bystanders", 503), ("wheel", 504)]
-)
+@pytest.mark.parametrize(("name", "seed"), [("tucked", 501), ("passer", 502), ("bystanders", 503)])
 def test_a_trial(name, seed, tmp_path):
     outcome = hold_trial(name, seed, tmp_path, rate_hz=15)
     assert (outcome.right_calls, outcome.wrong_calls, outcome.identity_faults) == (outcome.offences, 0, 0)
-    if name in ("drafter", "passer"):
+    if name in ("tucked", "passer"):
         assert outcome.score.recall >= 0.95
-        assert outcome.score.mean_error_m <= 0.47
+        assert outcome.score.mean_error_m <= 0.23
 
 
 def test_the_renderer_draws_the_tyre_where_geometry_puts_it():

@@ -58,8 +58,9 @@ def seat_fit(person: Box, vehicle: Box) -> float:
     aside = abs(person.x_px - vehicle.x_px) / (0.4 * max(person.width_px, vehicle.width_px))
     feet = (vehicle.bottom_px - person.bottom_px) / height_px
     stature = (vehicle.bottom_px - person.top_px) / height_px
-    torso_only = person.width_px > 0.95 * stature * height_px  # no whole rider is as wide as tall
-    if torso_only or aside >= 1 or not -0.12 < feet < 0.85 or not 1.12 < stature < 3.2:
+    # No whole rider is as wide as tall, and no bicycle much longer than its rider is tall.
+    misshapen = max(person.width_px / 0.95, vehicle.width_px / 1.6) > stature * height_px
+    if misshapen or aside >= 1 or not -0.12 < feet < 0.85 or not 1.12 < stature < 3.2:
         return 0.0
     return (1 - aside**2) / (1 + ((stature - 1.65) / 0.6) ** 2)
 

@@ -12,8 +12,7 @@ from drafting_ros.anatomy import row_inside
 from drafting_ros.evaluation.scoring import ERROR_RANGE_M, LEAST_IOU
 from drafting_ros.observations import CYCLIST, UNCONFIRMED, Gap, Track, Tracks
 from drafting_ros.ranging import paper
-from drafting_ros.ranging.fused import WHEEL_DIAMETER_M
-from drafting_ros.ranging.ranger import FARTHEST_M, Ranger
+from drafting_ros.ranging.ranger import FARTHEST_M, Ranger, edge_before_tyre_m
 from drafting_ros.settings import DetectorSettings, Mount, RangingSettings
 from sport_core.boxes import Box
 from sport_core.camera import Camera
@@ -126,7 +125,9 @@ def _from_labels(recording: Recording, rider_m: float) -> dict[tuple[int, int], 
     )
     # A label's box reaches down to the nearest edge, and not to the tyre's contact behind it.
     return {
-        (result.frame, gap.rider): replace(gap, range_m=gap.range_m + WHEEL_DIAMETER_M / 2)
+        (result.frame, gap.rider): replace(
+            gap, range_m=gap.range_m + edge_before_tyre_m(MOUNT.camera_height_m, gap.range_m)
+        )
         for result in results
         for gap in result.gaps
     }

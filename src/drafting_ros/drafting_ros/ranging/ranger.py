@@ -15,10 +15,15 @@ from sport_core.clock import to_s
 
 BODY_BEHIND_TYRE_M = 0.36
 FOCAL_SIGMA = {True: 0.01, False: 0.04}  # calibrated, or from a field of view
-LATERAL_SIGMA_M = 0.08
+LATERAL_SIGMA_M, EDGE_SIGMA_M = 0.08, 0.03
 FORGET_S = 10.0
 FARTHEST_M = 100.0
 LEVEL = road_axes(0, 0, 0)
+
+
+def edge_before_tyre_m(camera_height_m: float, tyre_m: float) -> float:
+    """The sight line that grazes a wheel meets the road a little before its contact."""
+    return WHEEL_DIAMETER_M / 2 * (1 - math.tan(math.atan2(camera_height_m, tyre_m) / 2))
 
 
 class Place(NamedTuple):
@@ -44,7 +49,7 @@ class Ranger:
         for track in tracks.tracks:
             place = self._fused(now_ns, track, heading, axes) if fused else self._as_the_paper(track, axes)
             if 0 < place.range_m < FARTHEST_M and math.isfinite(sum(place)):
-                shared_m = math.hypot(place.shared_sigma_m, self._mount.sigma("offset_m"))
+                shared_m = math.hypot(place.shared_sigma_m, self._mount.sigma("offset_m"), EDGE_SIGMA_M)
                 distance_m, sigma_m = (
                     place.range_m + self._mount.offset_m,
                     math.hypot(shared_m, place.own_sigma_m),
@@ -71,7 +76,8 @@ class Ranger:
         tyre_m = estimator.tyre_m
         line = station_at(tyre_m, *road)
         beside_m = sight.right * (tyre_m + BODY_BEHIND_TYRE_M * (track.tyre_x_px is None)) - line.right_m
-        range_m = max(line.along_m + beside_m * math.sin(line.bearing_rad) - WHEEL_DIAMETER_M / 2, 0.1)
+        edge_m = edge_before_tyre_m(self._mount.camera_height_m * (sight.ground is not None), tyre_m)
+        range_m = max(line.along_m + beside_m * math.sin(line.bearing_rad) - edge_m, 0.1)
         shared, own = estimator.sigmas()
         shared, reach_m = math.hypot(shared, FOCAL_SIGMA[self._camera.calibrated]), max(tyre_m, 0.5)
         lateral_sigma_m = math.hypot(beside_m * shared, line.right_sigma_m, LATERAL_SIGMA_M)

@@ -18,6 +18,7 @@ from sport_core.pictures import Frame, Picture
 
 LEAST_MATCH = 0.22
 LEAST_MATCH_AFTER_LOSS = 0.33
+LEAST_MATCH_IF_HIDDEN = 0.55
 HIDDEN_SHARE = 0.7
 CROWDED_SHARE = 0.12
 REFINE_INTERVAL_NS, WHEEL_INTERVAL_NS = to_ns(0.125), to_ns(0.49)
@@ -85,11 +86,13 @@ class Follower:
     def follow(self, frame: Frame) -> None:
         """Find the rider near the prediction by correlation, unless they are hidden."""
         stamp_ns, gray = frame.stamp_ns, frame.picture.gray
-        if self.covered > HIDDEN_SHARE or not self._trusted(frame):
+        if not self._trusted(frame):
             return
         spot, match = self._filter.locate(gray, self.spot)
         unbroken = self._was_seen and self._step_s < LONG_STEP_S
-        if match < (LEAST_MATCH if unbroken else LEAST_MATCH_AFTER_LOSS):
+        # A box is mostly air: a rider may show plainly inside a nearer one's.
+        least = LEAST_MATCH if unbroken else LEAST_MATCH_AFTER_LOSS
+        if match < (LEAST_MATCH_IF_HIDDEN if self.covered > HIDDEN_SHARE else least):
             return
         clear = self.covered < CROWDED_SHARE
         # Beside another rider, after a loss or between sparse frames, a peak may belong to somebody else.

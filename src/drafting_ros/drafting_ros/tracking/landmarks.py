@@ -70,23 +70,32 @@ class Landmarks:
     def correct(self, spot: Spot, detection: Detection, picture: Box, doubt: float) -> None:
         """`doubt` is an extra error, for a rider who is partly hidden."""
         margin_px = 2 + detection.sigma_px
-        width_doubt = doubt
-        if touches_side(detection.box, picture, margin_px):
-            width_doubt += 0.12 * (detection.box.width_px < self.aspect * spot.size_px)
-            doubt += 0.12  # the lowest wheel or the head may be outside
+        # At a side, the lowest wheel or the head may be outside.
+        side_doubt = 0.12 * touches_side(detection.box, picture, margin_px)
         pixel_sigma = detection.sigma_px / spot.size_px
         for landmark, row_px in rows_px(detection).items():
-            if not row_inside(row_px, picture, margin_px + NEAR_THE_EDGE[landmark] * spot.size_px):
-                continue
             surprise = (row_px - spot.y_px) / spot.size_px - self.levels[landmark]
-            noise = pixel_sigma**2 + (BOX_SIGMA[landmark] + doubt) ** 2
-            if landmark == HEAD and not doubt and abs(surprise) < POSTURE_REACH:
+            # A cut box can only fall short, so one that reaches farther than expected is believed.
+            farther = (landmark == HEAD and surprise < 0) or (landmark == GROUND and surprise > 0)
+            noise = pixel_sigma**2 + (BOX_SIGMA[landmark] + doubt + side_doubt * (not farther)) ** 2
+            inside = row_inside(row_px, picture, margin_px + NEAR_THE_EDGE[landmark] * spot.size_px)
+            if farther and (side_doubt or not inside):
+                self._covariance[landmark, landmark] += surprise**2
+                if not inside:
+                    self._absorb(landmark, surprise, self._covariance[landmark, landmark] + noise)
+            if not inside:
+                continue
+            if landmark == HEAD and not doubt + side_doubt and abs(surprise) < POSTURE_REACH:
                 unforeseen = surprise**2 - OUTLIER_SIGMAS**2 * (self._covariance[HEAD, HEAD] + noise)
                 self._covariance[HEAD, HEAD] += max(unforeseen, 0)
             variance = self._covariance[landmark, landmark] + noise
             belief = 1.0
             if landmark == GROUND:
-                reach = MISSED_TYRE if _ends_at_the_feet(detection) else FLOOR_SLACK + doubt + pixel_sigma
+                reach = (
+                    MISSED_TYRE
+                    if _ends_at_the_feet(detection)
+                    else FLOOR_SLACK + doubt + side_doubt + pixel_sigma
+                )
                 self._floors.append(float(self.levels[GROUND]) + surprise + reach)
             if landmark == GROUND and detection.box.width_px < HEAD_ON_ASPECT * spot.size_px:
                 belief = _tyre_in_box(detection, surprise, variance)
@@ -94,6 +103,8 @@ class Landmarks:
                     surprise += (1 - belief) * MISSED_TYRE / 2
                     variance, belief = variance + (1 - belief) * (MISSED_TYRE / 2) ** 2, 1.0
             self._absorb(landmark, surprise, variance, belief)
+            self.seen.add(landmark)
+        width_doubt = doubt + side_doubt * (detection.box.width_px < self.aspect * spot.size_px)
         trust = 1 / (1.3 + (math.hypot(pixel_sigma, width_doubt) / 0.04) ** 2)
         self._middle += trust * ((detection.box.x_px - spot.x_px) / spot.size_px - self._middle)
         self.aspect += trust * (detection.box.width_px / spot.size_px - self.aspect)
@@ -103,7 +114,6 @@ class Landmarks:
         gain = self._covariance[landmark] / variance
         self.levels += belief * gain * surprise
         self._covariance -= belief * np.outer(gain, gain) * variance
-        self.seen.add(landmark)
 
     def touch_ground(self, spot: Spot, contact_px: tuple[float, float] | None) -> None:
         """Take in a search for the tyre's contact. One far from the expected must be found repeatedly."""
@@ -121,6 +131,7 @@ class Landmarks:
                 return
             self._covariance[GROUND, GROUND] += surprise**2
         self._absorb(GROUND, surprise, self._covariance[GROUND, GROUND] + noise)
+        self.seen.add(GROUND)
         self.tyre_aside = (contact_px[0] - spot.x_px) / spot.size_px
 
     def whole(self, spot: Spot) -> Spot:
