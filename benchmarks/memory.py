@@ -1,5 +1,6 @@
-"""Resident memory of ``analyze`` over an hour of 1080p: the 30 s ride, over and over."""
+"""Resident memory of ``analyze`` over an hour of 1080p: the 30 s ride, `LAPS` times over."""
 
+import os
 import subprocess
 import tempfile
 import time
@@ -11,7 +12,7 @@ import psutil
 from benchmarks.rides import full_hd_ride
 from benchmarks.weights import yolo_weights
 
-LAPS = 120
+LAPS = int(os.environ.get("LAPS", 120))
 
 
 def _repeat(source: Path, target: Path, lap_s: float) -> None:

@@ -48,9 +48,9 @@ def test_analyze_writes_what_it_promises(sportsense, short_ride, short_rule, tmp
 
     again = sportsense("drafting", "judge", out / "distances.csv", "--rule", short_rule, "--json")
     assert json.loads(again.stdout)["violations"][0]["decided_s"] == call["decided_s"]
-    (out / "evidence-of-mine").mkdir()
+    (out / "evidence-2").mkdir()  # stands for that of another recording
     analyze(video, out, FootageSettings(camera=short_ride.camera_file))  # whose rule calls nobody
-    assert [path.name for path in out.glob("[ae]*")] == ["evidence-of-mine"]
+    assert [path.name for path in out.glob("[ae]*")] == ["evidence-2"]
 
 
 def test_a_model_that_knows_no_bicycles_measures_and_calls_nobody(

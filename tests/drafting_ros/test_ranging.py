@@ -12,6 +12,7 @@ from sport_core.boxes import Box
 from sport_core.camera import Camera
 
 PINHOLE = Camera(1920, 1080, 1000, 1000, 959.5, 539.5)
+STRAIGHT = tuple(Waypoint(back_m, 0, -0.9, 0.04) for back_m in (0, 10, 20))
 LENSES = [
     PINHOLE,
     replace(PINHOLE, distortion=(-0.2, 0.04, 0, 0, 0)),
@@ -103,9 +104,10 @@ def test_the_papers_methods_measure_to_the_tyre(method, tolerance):
 
 
 def test_sitting_up_does_not_read_as_moving():
-    path = tuple(Waypoint(back_m, 0, -0.9, 0.04) for back_m in (0, 10, 20))
     heights_m = np.interp(np.arange(240), (90, 120), (1.38, 1.68))
-    gaps = measure([track_at(8, head_m=m) for m in heights_m], heading=Heading(4, 0, 0.1, 0, 0.2, 0, path))
+    gaps = measure(
+        [track_at(8, head_m=m) for m in heights_m], heading=Heading(4, 0, 0.1, 0, 0.2, 0, STRAIGHT)
+    )
     assert [gap.range_m for gap in gaps[30:]] == pytest.approx([8] * 210, abs=0.3)  # one height: 9.2 to 7.5
 
 
@@ -132,7 +134,7 @@ def test_sigma_is_true_and_its_shared_part_is_what_one_riders_errors_share():
 
 def test_a_tucked_riders_height_is_learnt_from_the_horizon_though_the_mount_slipped():
     tucked = [track_at(6.6, tilt_deg=6, head_m=1.38, bars_m=0.9)] * 60
-    gap = measure(tucked, heading=Heading(6, 0, 0.1))[-1]
+    gap = measure(tucked, heading=Heading(6, 0, 0.1, path=STRAIGHT))[-1]
     assert gap.range_m == pytest.approx(6.6, abs=0.25)  # one fixed height reads 7.6 m
 
 
@@ -155,7 +157,7 @@ def test_what_is_assumed_widens_sigma():
     level = [track_at(6, tilt_deg=0)]
     given = Mount(camera_height_m=0.9, tilt_deg=0, offset_m=1.4)
     sigmas = [
-        measure(level, camera, Heading(0, 0, 0.1), mount)[0].sigma_m
+        measure(level, camera, Heading(0, 0, 0.1, path=STRAIGHT), mount)[0].sigma_m
         for camera, mount in [
             (PINHOLE, given),
             (PINHOLE, Mount()),

@@ -125,6 +125,7 @@ def test_a_dropout_under_a_second_keeps_the_clock_running(rate_hz):
         pytest.param(lambda t: [gap(8 if t % 16 < 15 else 11)], id="leaves for a second every 15 s"),
         pytest.param(lambda t: [gap(8, 0 if t % 16 < 15 else 2)], id="steps aside every 15 s"),
         pytest.param(lambda t: [gap(8)] * (t % 22 < 12), id="seen for 12 s and lost for 10"),
+        pytest.param(lambda t: [gap(8)] * (round(10 * t) % 14 == 0), id="glimpsed every 1.4 s"),
         pytest.param(along((0, 2), (30, 10), (99, 20)), id="overtaken, and 30 s drifting out"),
         pytest.param(along((5, 6.5, 2.6), (9, 8, 0.3), (60, 9, 0)), id="overtaken wide, and slots in"),
         pytest.param(lambda t: [gap(8, kind=UNCONFIRMED)], id="no bicycle seen"),

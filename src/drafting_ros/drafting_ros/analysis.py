@@ -10,6 +10,7 @@ from typing import Any
 
 from drafting_ros import provenance
 from drafting_ros.annotation import annotated, viewable
+from drafting_ros.evidence.checking import recording_hash
 from drafting_ros.evidence.journal import Context
 from drafting_ros.evidence.witness import Witness
 from drafting_ros.ledger import Ledger
@@ -38,19 +39,26 @@ def analyze(
     footage_settings, setup = footage_settings or FootageSettings(), setup or Setup()
     footage = Footage(recording, footage_settings)
     inputs = [recording, Path(setup.verdict.rule), footage_settings.camera or recording]
-    with result_folder(out, inputs, outdated) as folder, closing(Ledger()) as ledger:
+    digest = cache(lambda: sha256(recording))
+    # Evidence from any other recording is never removed.
+    replaced = [old for old in out.glob("evidence-[0-9]*") if recording_hash(old) == digest()]
+    names = (f"evidence-{number}" for number in count(1))
+    free = (name for name in names if out / name in replaced or not (out / name).exists())
+    with (
+        result_folder(out, inputs, lambda _: outdated(out) + replaced) as folder,
+        closing(Ledger()) as ledger,
+    ):
         camera, pipeline = footage.camera, Pipeline(footage.camera, setup)
         used = provenance.of_detection(pipeline.network, setup.detector)
         used |= provenance.of_ranging(camera, setup.mount, setup.ranging)
         used |= provenance.of_verdict(setup.verdict.paper_period_s(setup.ranging.method))
 
-        @cache
         def context() -> Context:
-            hashed = used | {"input_sha256": sha256(recording)}
+            hashed = used | {"input_sha256": digest()}
             return Context.of(recording.absolute().name, pipeline.rule, camera, hashed, notes)
 
-        numbers, journals = count(1), []
-        witness = Witness(pipeline.rule, context, lambda _: folder / f"evidence-{next(numbers)}")
+        journals = []
+        witness = Witness(pipeline.rule, context, lambda _: folder / next(free))
         with ExitStack() as stack:
             writer = stack.enter_context(closing(VideoWriter(folder / ANNOTATED))) if video else None
             judged = stack.enter_context(closing(pipeline.run(footage)))

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from drafting_ros.observations import UNCONFIRMED, UNKNOWN, Call, Stay, Verdicts
-from drafting_ros.verdict.case import LONGEST_DROPOUT_NS
+from drafting_ros.verdict.judge import LONGEST_DROPOUT_NS
 from drafting_ros.verdict.paper import STAMP_SLACK_NS
 from sport_core.camera import Floats
 from sport_core.clock import to_s

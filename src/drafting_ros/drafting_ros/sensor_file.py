@@ -20,12 +20,12 @@ from drafting_ros.verdict.history import Burst, bin_of
 from drafting_ros.verdict.judge import Judge
 from sport_core.boxes import Box
 from sport_core.camera import Floats
-from sport_core.clock import NS_PER_S
+from sport_core.clock import NS_PER_S, to_ns
 from sport_core.errors import InputError
 from sport_core.results import progress, result_folder
 
 LATERAL_SIGMA_M, LEAST_SIGMA_M = 0.1, 1e-3
-SLOWEST_PERIOD_S = {"fused": 1.9, "paper": 10.0}
+SLOWEST_PERIOD_S = {"fused": 1.2, "paper": 10.0}
 MOST_TOGETHER = 100
 NO_BOX = Box(0, 0, 0, 0)
 BLOCK_ROWS = 20_000
@@ -50,7 +50,7 @@ def _samples(columns: Mapping[str, Floats], sensor: SensorSettings) -> Floats:
     gap = range_m, lateral_m, distance_m, sigma_m, np.maximum(lateral_sigma_m, LEAST_SIGMA_M), shared_m
     steps = np.nan_to_num([_steps(columns, values) for values in (columns["time_s"], distance_m, lateral_m)])
     return np.array(
-        [np.abs(columns.get("speed_m_s", absent)), *gap, *steps * (steps[0] < SLOWEST_PERIOD_S["fused"])]
+        [np.abs(columns.get("speed_m_s", absent)), *gap, *steps * (steps[0] < 2 * SLOWEST_PERIOD_S["fused"])]
     )
 
 
@@ -101,7 +101,8 @@ def judge_file(
     if not paper_period_s and ("shared_sigma_m" not in columns or "scale_sigma" in sensor.model_fields_set):
         assumed = [name for name in ["scale_sigma"] if name not in sensor.model_fields_set]
         used |= {"scale_sigma": sensor.scale_sigma, provenance.ASSUMED: assumed}
-    judge = Judge(Terms(rule, paper_period_s, zero_ns=0, together="lateral_m" in columns, calls_only=not out))
+    together = "lateral_m" in columns
+    judge = Judge(Terms(rule, paper_period_s, 0, to_ns(period_s), together, calls_only=not out))
     with closing(Ledger(0, dict(enumerate(names)))) as ledger:
         for gaps, bursts in _frames(columns, sensor):
             ledger.add(judge.update(gaps, bursts))

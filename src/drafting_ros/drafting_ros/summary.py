@@ -4,12 +4,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from drafting_ros.evidence.checking import recorded_seals
 from drafting_ros.ledger import Ledger
 from drafting_ros.observations import AHEAD
 from drafting_ros.provenance import assumption_notes, settings_of, threshold_of
 from drafting_ros.rules import DROP_BACK, Rule
-from sport_core import __version__, seals
+from sport_core import __version__
 from sport_core.results import as_json
 
 FORMAT_VERSION = 1
@@ -20,8 +19,7 @@ Summary = dict[str, Any]
 
 def outdated(out: Path) -> list[Path]:
     """What an earlier result in this folder may have that a new one lacks."""
-    evidence = [out / name for name in recorded_seals(out) if (out / name / seals.MANIFEST).exists()]
-    return [out / ANNOTATED, *(folder for folder in evidence if folder.name.startswith("evidence-"))]
+    return [out / ANNOTATED]
 
 
 def summarise(

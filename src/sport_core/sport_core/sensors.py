@@ -39,14 +39,17 @@ def apart_m(first_deg: tuple[float, float], second_deg: tuple[float, float]) -> 
 
 
 class SensorLog:
-    """Readings that wait for their frame. One thread may add while another takes."""
+    """Readings that wait for their frame."""
 
     def __init__(self) -> None:
         self._imu: deque[Reading] = deque(maxlen=MOST_READINGS)
         self._fixes: deque[Reading] = deque(maxlen=MOST_READINGS)
 
     def add(self, reading: Reading) -> None:
-        (self._fixes if isinstance(reading, Fix) else self._imu).append(reading)
+        waiting = self._fixes if isinstance(reading, Fix) else self._imu
+        if waiting and reading.stamp_ns < waiting[0].stamp_ns:  # the clock has been set back
+            waiting.clear()
+        waiting.append(reading)
 
     def take(self, stamp_ns: int) -> tuple[Reading, ...]:
         """Those that are due with the frame of this stamp."""

@@ -15,7 +15,7 @@ def verify_evidence(folder: Path, seal: str | None = None, recording: Path | Non
         f for f in (folder, *sorted(folder.iterdir())) if any((f / n).exists() for n in MARKS if f.is_dir())
     ]
     found = {each: seals.verify(each) for each in folders}
-    for name, recorded in recorded_seals(folder).items():
+    for name, recorded in _recorded_seals(folder).items():
         if found.get(folder / name) != recorded:
             cause = "its seal is not the one in summary.json" if folder / name in found else "is missing"
             raise InputError(folder / name, cause)
@@ -26,12 +26,20 @@ def verify_evidence(folder: Path, seal: str | None = None, recording: Path | Non
     if recording:
         digest = seals.sha256(recording)
         for each in found:
-            if json.loads((each / "call.json").read_bytes())["settings"].get("input_sha256") != digest:
+            if recording_hash(each) != digest:
                 raise InputError(recording, f"is not the recording from which {each.name} was made")
     return found
 
 
-def recorded_seals(result: Path) -> dict[str, str]:
+def recording_hash(folder: Path) -> str | None:
+    """Of the recording that an evidence folder was made from."""
+    try:
+        return str(json.loads((folder / "call.json").read_bytes())["settings"]["input_sha256"])
+    except (OSError, ValueError, LookupError, TypeError):
+        return None
+
+
+def _recorded_seals(result: Path) -> dict[str, str]:
     """The evidence folders that a result's summary lists."""
     try:
         calls = json.loads((result / "summary.json").read_bytes())["violations"]

@@ -38,7 +38,6 @@ CUT_SIGMA = 0.25
 JITTER = 0.008
 TYRE_BIAS = 0.004  # of the rider's height
 
-USEFUL_HORIZON_DEG = 0.6
 ROUGHNESS_M = 0.008
 CAMBER_RAD = math.radians(0.6)
 ACCELERATION_M2_S3 = 1.0
@@ -97,8 +96,8 @@ class FusedEstimator:
 
     def correct(self, elapsed_s: float, track: Track, sight: Sight, line: Station, heading: Heading) -> None:
         repeats = max(1.0, NOISE_MEMORY_S / elapsed_s)
-        # Roads slope, so a horizon that is only assumed misleads more than it tells.
-        self._horizon = bool(heading.path) or heading.sigma_deg < USEFUL_HORIZON_DEG
+        # Roads slope, so without the line that was ridden the horizon misleads more than it tells.
+        self._horizon = bool(heading.path)
         if self._cut and not track.cut:  # the step that follows is no change of size
             self._covariance[LOG_RANGE, LOG_RANGE] += 1
         elif track.cut and not self._cut:  # and each cut has an error of its own

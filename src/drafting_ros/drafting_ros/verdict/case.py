@@ -1,8 +1,6 @@
 """One rider's case: their stays in the zone, and whether one of them is an offence."""
 
-from collections import deque
 from dataclasses import dataclass, replace
-from statistics import median
 
 from scipy.special import ndtr
 
@@ -29,7 +27,6 @@ from drafting_ros.verdict.history import BIN_NS, Bin, Burst, History
 from drafting_ros.verdict.margins import RESOLVED_S, window_bins
 from sport_core.clock import to_ns, to_s
 
-LONGEST_DROPOUT_NS = to_ns(1.0)
 NEAR_BEHIND_M, NEAR_ASIDE_M = 2.0, 0.5
 HYSTERESIS_M = 0.1
 MOST_RIDERS_PASSED = 5
@@ -45,6 +42,8 @@ class Terms:
     """With it the probability is the paper's, from samples that far apart."""
     zero_ns: int | None = None
     """From which exempt times count; the first frame if None."""
+    period_ns: int | None = None
+    """Between a sensor's samples; that of the frames if None."""
     together: bool = True
     """False for riders who are not known to share a road, and are each judged alone."""
     calls_only: bool = False
@@ -63,7 +62,6 @@ class Case:
         self.riders_passed = 0
         self._history = self._new_history()
         self._run: paper.SampledRun | None = None
-        self._periods_ns: deque[int] = deque([0], maxlen=5)
         self._outside = UNKNOWN
         self._probability, self._called = 0.0, False
         self._intrusion: tuple[float, int] | None = None
@@ -72,12 +70,6 @@ class Case:
         rule = self._rule
         most_s = max(rule.allowed_s * (1 + MOST_RIDERS_PASSED), rule.drop_back_s or 0, RESOLVED_S)
         return History(rule, most_s + rule.time_margin_s, self._terms.zero_ns or 0)
-
-    def is_lost(self, stamp_ns: int) -> bool:
-        """Whether a second's worth of the sensor's samples is missing."""
-        waited_ns = stamp_ns - self.seen_ns + paper.STAMP_SLACK_NS - LONGEST_DROPOUT_NS
-        slowest_ns = max(LONGEST_DROPOUT_NS, to_ns(self._paper_period_s or 0))
-        return waited_ns > 0 and waited_ns >= min(median(self._periods_ns) or slowest_ns, slowest_ns)
 
     def interrupt(self, why: str = UNKNOWN) -> None:
         """Nobody saw the rider stay, and nobody saw them leave: the clock stops, and a call stands."""
@@ -89,9 +81,6 @@ class Case:
             self._probability = 0.0
 
     def observe(self, stamp_ns: int, gap: Gap, leader: Leader, burst: Burst | None = None) -> Call | None:
-        if self.is_lost(stamp_ns):
-            self.interrupt()
-        self._periods_ns.append(to_ns(burst.period_s) if burst else stamp_ns - self.seen_ns)
         self.seen_ns = stamp_ns
         if leader.latitude_deg is None:
             self._placed_ns = stamp_ns

@@ -1,6 +1,7 @@
 """Every rider's case, the exemptions that stop them all, and what riders do to each other."""
 
 import math
+from collections import deque
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -8,9 +9,11 @@ from drafting_ros.observations import CYCLIST, EXEMPT, UNKNOWN, Gap, Gaps, Stay,
 from drafting_ros.rules import Rule
 from drafting_ros.verdict.case import Case, Terms
 from drafting_ros.verdict.history import BIN_NS, Burst
+from drafting_ros.verdict.paper import STAMP_SLACK_NS
 from sport_core.clock import to_ns, to_s
 from sport_core.sensors import apart_m
 
+LONGEST_DROPOUT_NS = to_ns(1.0)
 FORGET_NS = to_ns(60.0)
 MISSED_NS = to_ns(3.0)
 SAME_RIDER_NS, SAME_RIDER_M = to_ns(6.0), 3.0
@@ -42,6 +45,9 @@ def _measured(gap: Gap) -> bool:
 class Judge:
     def __init__(self, terms: Terms) -> None:
         self._terms, self._reviewed_ns = terms, 0
+        self._last: Gaps | None = None
+        self._periods_ns: deque[int] = deque(maxlen=5)
+        self._patience_ns = LONGEST_DROPOUT_NS
         self._cases: dict[int, Case] = {}
         self._lost_overtaken: dict[int, tuple[int, float]] = {}
         self._in_zone_ns: dict[int, int] = {}
@@ -52,6 +58,7 @@ class Judge:
         now_ns = gaps.stamp_ns
         if self._terms.zero_ns is None:
             self._terms, self._reviewed_ns = replace(self._terms, zero_ns=now_ns), now_ns
+        self._keep_time(gaps)
         exempt = exemption(self._terms.rule, to_s(now_ns - (self._terms.zero_ns or 0)), gaps)
         verdicts, calls, ended = [], [], []
         for gap in gaps.gaps:
@@ -59,6 +66,8 @@ class Judge:
                 verdicts.append(Verdict(gap, 0.0, EXEMPT if exempt and not gaps.fault else UNKNOWN))
                 continue
             case = self._cases.get(gap.rider) or self._open(now_ns, gap)
+            if now_ns - case.seen_ns >= self._patience_ns:
+                case.interrupt()
             if call := case.observe(now_ns, gap, gaps.leader, bursts[gap.rider] if bursts else None):
                 calls.append(call)
             verdicts.append(case.verdict(gap))
@@ -76,6 +85,15 @@ class Judge:
         findings = tuple(verdicts), tuple(calls), tuple(ended)
         return Verdicts(now_ns, gaps.frame, gaps.fault, *findings, exempt, missing)
 
+    def _keep_time(self, gaps: Gaps) -> None:
+        """A rider is lost once a second's worth of the sensor's samples is missing."""
+        terms, last, self._last = self._terms, self._last, gaps
+        if last and terms.period_ns is None:
+            self._periods_ns.append((gaps.stamp_ns - last.stamp_ns) // max(gaps.frame - last.frame, 1))
+        period_ns = terms.period_ns or min(self._periods_ns, default=0)
+        slowest_ns = max(LONGEST_DROPOUT_NS, to_ns(terms.paper_period_s or 0))
+        self._patience_ns = LONGEST_DROPOUT_NS + min(period_ns, slowest_ns) - STAMP_SLACK_NS
+
     def _open(self, now_ns: int, gap: Gap) -> Case:
         """A new track where an overtaken rider has just been lost may be that rider."""
         overtaken = self._terms.together and any(
@@ -90,7 +108,7 @@ class Judge:
         for rider, case in list(self._cases.items()):
             if case.place and case.approach.overtaken:
                 self._lost_overtaken[rider] = case.seen_ns, case.place.distance_m
-            if case.place and (exempt or case.is_lost(now_ns)):
+            if case.place and (exempt or now_ns - case.seen_ns >= self._patience_ns):
                 case.interrupt(EXEMPT if exempt else UNKNOWN)
             ended += case.ended
             case.ended.clear()
