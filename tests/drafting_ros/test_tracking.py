@@ -105,6 +105,9 @@ def test_a_rider_who_has_passed_leaves_no_track_behind():
         ),
         pytest.param(lambda frame: (0, 0), UNCONFIRMED, id="on foot"),
         pytest.param(lambda frame: (0.4, 0.9), UNCONFIRMED, id="a motorbike"),
+        pytest.param(
+            lambda frame: (0.9, 0.8 * (frame % 20 == 0)), UNCONFIRMED, id="a motorbike now and then"
+        ),
         pytest.param(lambda frame: (0.3 * (frame == 0), 0), UNCONFIRMED, id="one doubtful bicycle"),
         pytest.param(lambda frame: (0.99 * (frame == 10), 0), UNCONFIRMED, id="passed a parked bicycle"),
     ],

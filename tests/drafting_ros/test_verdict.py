@@ -182,6 +182,7 @@ def test_a_rider_who_passes_a_line_has_the_allowance_for_each_rider():
         return [gap(np.interp(t, (0, 30), (9, 3)), 1.0), gap(6.5, rider=2)]
 
     assert [(rider, decided_s) for rider, _, decided_s in calls(line, 50)] == [(2, 20), (1, 40)]
+    assert calls(lambda t: [line(t)[0], gap(6.5, -2.5, rider=2)], 50) == [(1, 0, 20)]  # not in the line
 
 
 def test_margins():

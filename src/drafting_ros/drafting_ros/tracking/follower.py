@@ -165,6 +165,8 @@ class Follower:
             self.detected_ns = self.detected_ns if lost else frame.stamp_ns
             if self._too_fast_on_foot and not lost:
                 self._weigh_evidence(detection)
+            elif not lost:
+                self._motorbike += detection.motorbike_score
             return
         if lost:
             found, expected = whole_spot(detection), self._landmarks.whole(self.spot)
@@ -206,7 +208,8 @@ class Follower:
         self._motorbike += detection.motorbike_score
         self._looks += 0.5 + 0.5 * clarity
         # Gaining the status takes more than keeping it.
-        share, lead = (0.05, 1.0) if self._cyclist else (0.12, 2.0)
+        # Detectors often take a motorbike for a bicycle, and hardly ever the reverse.
+        share, lead = (0.05, 6.0) if self._cyclist else (0.12, 8.0)
         enough = 0.6 if self._looks <= LOOKS_ON_ONE_SIGHTING else 1.1  # more than any one score
         self._cyclist = self._bicycle >= max(enough, share * self._looks, lead * self._motorbike)
 

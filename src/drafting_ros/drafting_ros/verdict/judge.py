@@ -17,7 +17,7 @@ LONGEST_DROPOUT_NS = to_ns(1.0)
 FORGET_NS = to_ns(60.0)
 MISSED_NS = to_ns(3.0)
 SAME_RIDER_NS, SAME_RIDER_M = to_ns(6.0), 3.0
-CLEARLY_BEHIND_M, CLEARLY_AHEAD_M, OWN_EFFORT_M = 1.0, 0.3, 1.0
+CLEARLY_BEHIND_M, CLEARLY_AHEAD_M, OWN_EFFORT_M = 1.0, 0.7, 1.0
 SLOW = "below the minimum speed"
 
 
@@ -125,9 +125,11 @@ class Judge:
         self._behind = {
             pair: m for pair, m in self._behind.items() if pair[0] in staying and pair[1] in self._cases
         }
+        half_width_m = self._terms.rule.zone_width_m / 2
+        in_line = [rider for rider in cyclists & places.keys() if abs(places[rider].lateral_m) < half_width_m]
         for rider in staying:
             distance_m = places[rider].distance_m
-            for other in cyclists & places.keys():
+            for other in in_line:
                 pair, lag_m = (rider, other), distance_m - places[other].distance_m
                 if lag_m > CLEARLY_BEHIND_M:
                     self._behind.setdefault(pair, distance_m)
