@@ -3,7 +3,7 @@ ROS := . .venv/ros/env.sh &&
 
 .PHONY: demo test lint bench setup docs clean
 
-demo: setup  ## a rendered ride through the five nodes, to a call, a bag and a report
+demo: setup  ## a rendered ride through the nodes, to a call, its evidence, a bag and a report
 	@$(ROS) sportsense drafting demo --ros --out demo
 
 test: setup
