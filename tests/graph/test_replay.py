@@ -1,4 +1,5 @@
 import json
+import time
 
 import pytest
 
@@ -12,7 +13,7 @@ from helpers import bag_of
 from sport_core import messages
 from sport_core.bags import Bag
 from sport_core.errors import InputError
-from sport_core.ros.launching import launched
+from sport_core.ros.launching import failure_in, launched
 
 
 def run_to_the_end(file, arguments, logs):
@@ -89,3 +90,14 @@ def test_a_recorded_ride_holds_the_pictures_that_gave_its_verdicts(short_ride, s
 def test_a_missing_bag_ends_the_graph_with_its_cause(tmp_path):
     with pytest.raises(InputError, match="absent: No such file"):
         run_to_the_end("replay.launch.xml", {"bag": tmp_path / "absent", "composed": True}, tmp_path / "logs")
+
+
+def test_a_graph_that_failed_unseen_still_gives_its_cause(tmp_path):
+    def miss_it():
+        with launched("replay.launch.xml", {"bag": tmp_path / "absent", "composed": True}, tmp_path / "logs"):
+            while not failure_in(tmp_path / "logs"):
+                time.sleep(0.1)
+            raise InputError("the launch", "no node appeared")
+
+    with pytest.raises(InputError, match="absent: No such file"):
+        miss_it()

@@ -58,6 +58,10 @@ def launched(file: str, arguments: Mapping[str, object], logs: Path) -> Iterator
         )
         try:
             yield process
+        except InputError:
+            # A graph that fails at once may be gone before anybody has seen it; its own word is better.
+            if not failure_in(logs):
+                raise
         finally:
             for number in (signal.SIGINT, signal.SIGKILL):
                 with suppress(ProcessLookupError, subprocess.TimeoutExpired):

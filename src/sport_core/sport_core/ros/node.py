@@ -125,11 +125,15 @@ class SportNode(Node):  # type: ignore[misc]
             self._end.publish(message_class(END_TYPE)())
             self.life.linger_for_others()
 
+    def _hear_end(self, *_: object) -> None:
+        if not self.life.status:  # a process that has failed hears itself, and must still linger
+            self.life.end()
+
     def start(self) -> None:
         try:
             if self.settings(LifeSettings).exit_at_end:
                 self._end = self.publisher(END_TOPIC, END_TYPE)
-                Inlet(self, [END_TOPIC], lambda *_: self.life.end(), [END_TYPE])
+                Inlet(self, [END_TOPIC], self._hear_end, [END_TYPE])
             if not self.life.status:
                 self.configure()
         except InputError as error:
