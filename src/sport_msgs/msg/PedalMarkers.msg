@@ -1,0 +1,7 @@
+# The markers in one picture, with its stamp. NaN: not seen.
+std_msgs/Header header
+float64 x1_px       # the two on the pedal
+float64 y1_px
+float64 x2_px
+float64 y2_px
+float64[] frame_px  # x, y of each marker on the bike's frame, always in one order

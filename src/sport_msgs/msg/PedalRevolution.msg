@@ -1,0 +1,21 @@
+# One turn of the crank, stamped at its end. Angles count from the right crank's top. NaN is unknown.
+std_msgs/Header header
+uint32 revolution
+string fault                     # why there is no torque; else empty
+float64 duration_s
+float64 cadence_rpm
+float64 power_w
+float64 mean_torque_nm
+float64 right_peak_nm
+float64 right_peak_deg
+float64 left_peak_nm
+float64 left_peak_deg
+float64 top_dead_spot_nm
+float64 top_dead_spot_deg
+float64 bottom_dead_spot_nm
+float64 bottom_dead_spot_deg
+float64 asymmetry_percent        # right less left downstroke's work, over their mean
+float64 peak_asymmetry_percent   # the same of the peaks
+float64 smoothness_percent       # mean torque over the higher peak
+float64[] torque_nm              # at even steps of the angle, from 0; empty with a fault
+float64[] sigma_nm
