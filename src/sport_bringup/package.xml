@@ -6,11 +6,15 @@
   <maintainer email="maintainers@sportsense.invalid">sportsense maintainers</maintainer>
   <license>Apache-2.0</license>
   <buildtool_depend>ament_cmake</buildtool_depend>
+  <exec_depend>ball3d_ros</exec_depend>
   <exec_depend>drafting_ros</exec_depend>
   <exec_depend>launch_ros</exec_depend>
   <exec_depend>launch_xml</exec_depend>
+  <exec_depend>pedal_ros</exec_depend>
   <exec_depend>ros2launch</exec_depend>
+  <exec_depend>rowing_ros</exec_depend>
   <exec_depend>sport_core</exec_depend>
+  <exec_depend>tournament_ros</exec_depend>
   <export>
     <build_type>ament_cmake</build_type>
   </export>

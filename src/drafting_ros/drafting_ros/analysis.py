@@ -15,12 +15,12 @@ from drafting_ros.evidence.journal import Context
 from drafting_ros.evidence.witness import Witness
 from drafting_ros.ledger import Ledger
 from drafting_ros.pipeline import Pipeline, Setup
-from drafting_ros.summary import ANNOTATED, Summary, outdated, publish, summarise
+from drafting_ros.summary import ANNOTATED, publish, summarise
 from sport_core.clock import to_s
 from sport_core.errors import InputError
 from sport_core.footage import Footage
 from sport_core.footage_settings import FootageSettings
-from sport_core.results import progress, result_folder
+from sport_core.results import Summary, progress, result_folder
 from sport_core.seals import sha256
 from sport_core.video import VideoWriter
 
@@ -45,7 +45,7 @@ def analyze(
     names = (f"evidence-{number}" for number in count(1))
     free = (name for name in names if out / name in replaced or not (out / name).exists())
     with (
-        result_folder(out, inputs, lambda _: outdated(out) + replaced) as folder,
+        result_folder(out, inputs, lambda _: [out / ANNOTATED, *replaced]) as folder,
         closing(Ledger()) as ledger,
     ):
         camera, pipeline = footage.camera, Pipeline(footage.camera, setup)
@@ -104,7 +104,7 @@ def report_recorded(bag_path: Path, out: Path, notes: Sequence[str] = ()) -> Sum
     used: dict[str, Any] = {"verdicts": f"recorded on {topics[0]}"}
     for record in bag.records(bag.topics_of(PROVENANCE.type_name)):
         used |= json.loads(PROVENANCE.decode(record.data).json)
-    with result_folder(out, [bag_path], outdated) as folder, closing(Ledger()) as ledger:
+    with result_folder(out, [bag_path]) as folder, closing(Ledger()) as ledger:
         last_ns = None
         for record in progress(bag.records(topics), bag.counts[topics[0]], bag_path.name):
             verdicts = VERDICTS.decode(record.data)

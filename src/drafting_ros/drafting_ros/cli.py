@@ -2,7 +2,7 @@
 
 import argparse
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from drafting_ros.settings import (
     SimulationSettings,
     VerdictSettings,
 )
+from sport_core.cli import Verbs, add_result_flags, tell
 from sport_core.footage_settings import FootageSettings
 from sport_core.settings import Settings, add_flags, from_flags
 
@@ -29,22 +30,9 @@ STAGES: dict[str, type[Settings]] = {
 
 
 def register(suite: argparse.ArgumentParser) -> None:
-    suite.description = "Decide from a rear-facing bike camera whether a follower drafts."
-    suite.epilog = f"example:\n  sportsense drafting {ANALYZE_EXAMPLE}"
-    verbs = suite.add_subparsers(title="verbs", metavar="VERB", required=True)
-
-    def verb(
-        run: Callable[[argparse.Namespace], None], purpose: str, example: str
-    ) -> argparse.ArgumentParser:
-        parser = verbs.add_parser(
-            example.split()[0],
-            help=purpose,
-            description=purpose,
-            epilog=f"example:\n  sportsense drafting {example}",
-            formatter_class=argparse.RawDescriptionHelpFormatter,
-        )
-        parser.set_defaults(run=run)
-        return parser
+    verb = Verbs(
+        suite, "Decide from a rear-facing bike camera whether a follower drafts.", ANALYZE_EXAMPLE
+    ).add
 
     analyze = verb(_analyze, "judge a recording", ANALYZE_EXAMPLE)
     analyze.add_argument("input", type=Path, metavar="INPUT", help="a video, a folder of images or a bag")
@@ -98,12 +86,10 @@ def register(suite: argparse.ArgumentParser) -> None:
     demo.add_argument("--out", type=Path, default=Path("demo"), metavar="DIR", help="default: demo")
     demo.add_argument("--ros", action="store_true", help="run the nodes and record a bag, as make demo does")
 
-    for parser in (analyze, report, render):
-        parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="folder for the results")
-    for parser in (judge, simulate, evaluate):
-        parser.add_argument("--out", type=Path, metavar="DIR", help="folder for the results; none if absent")
-    for parser in (analyze, judge, simulate, evaluate, report, demo):
-        parser.add_argument("--json", action="store_true", help="print the summary, and nothing else")
+    demo.add_argument("--json", action="store_true", help="print the summary, and nothing else")
+    render.add_argument("--out", type=Path, required=True, metavar="DIR", help="folder for the film")
+    for parser in (analyze, report, judge, simulate, evaluate):
+        add_result_flags(parser, out_required=parser in (analyze, report))
 
 
 def _analyze(arguments: argparse.Namespace) -> None:
@@ -113,7 +99,9 @@ def _analyze(arguments: argparse.Namespace) -> None:
     from drafting_ros.analysis import analyze
     from drafting_ros.pipeline import Setup
 
-    _tell(analyze(arguments.input, arguments.out, footage, Setup(**stages), arguments.video), arguments)
+    tell(
+        analyze(arguments.input, arguments.out, footage, Setup(**stages), arguments.video), arguments, _calls
+    )
 
 
 def _judge(arguments: argparse.Namespace) -> None:
@@ -121,7 +109,7 @@ def _judge(arguments: argparse.Namespace) -> None:
 
     from drafting_ros.sensor_file import judge_file
 
-    _tell(judge_file(arguments.input, arguments.out, *settings), arguments)
+    tell(judge_file(arguments.input, arguments.out, *settings), arguments, _calls)
 
 
 def _verify(arguments: argparse.Namespace) -> None:
@@ -150,7 +138,7 @@ def _simulate(arguments: argparse.Namespace) -> None:
             *(row.format(**r) for r in summary["results"]),
         ]
 
-    _tell(simulate(settings, arguments.out), arguments, lines)
+    tell(simulate(settings, arguments.out), arguments, lines)
 
 
 def _evaluate(arguments: argparse.Namespace) -> None:
@@ -165,13 +153,13 @@ def _evaluate(arguments: argparse.Namespace) -> None:
             text += [f"{name}: {each['mae_m']:.2f} m" for name, each in summary["baselines"].items()]
         return text
 
-    _tell(evaluate_kitti(arguments.folder, detector, arguments.out), arguments, lines)
+    tell(evaluate_kitti(arguments.folder, detector, arguments.out), arguments, lines)
 
 
 def _report(arguments: argparse.Namespace) -> None:
     from drafting_ros.analysis import report_recorded
 
-    _tell(report_recorded(arguments.input, arguments.out), arguments)
+    tell(report_recorded(arguments.input, arguments.out), arguments, _calls)
 
 
 def _render(arguments: argparse.Namespace) -> None:
@@ -184,7 +172,11 @@ def _render(arguments: argparse.Namespace) -> None:
 def _demo(arguments: argparse.Namespace) -> None:
     from drafting_ros.demo import run_demo
 
-    _tell(run_demo(arguments.out, arguments.ros, sys.stderr if arguments.json else sys.stdout), arguments)
+    tell(
+        run_demo(arguments.out, arguments.ros, sys.stderr if arguments.json else sys.stdout),
+        arguments,
+        _calls,
+    )
 
 
 def _calls(summary: Mapping[str, Any]) -> list[str]:
@@ -192,18 +184,3 @@ def _calls(summary: Mapping[str, Any]) -> list[str]:
     call = "CALL: rider {rider}, {offence}, from {start_s:.1f} s to {decided_s:.1f} s (p = {probability:.2f})"
     calls = [call.format(**v) + (f"; {v['caveat']}" if v["caveat"] else "") for v in summary["violations"]]
     return [(head + ", riders: {riders}").format(**summary), *(calls or ["No call."])]
-
-
-def _tell(
-    summary: Mapping[str, Any],
-    arguments: argparse.Namespace,
-    lines: Callable[[Mapping[str, Any]], list[str]] = _calls,
-) -> None:
-    from sport_core.results import as_json
-
-    for note in summary["notes"]:
-        print(note, file=sys.stderr)
-    if arguments.json:
-        print(as_json(summary), end="")
-    else:
-        print("\n".join(lines(summary) + [f"Report: {arguments.out}/report.html"] * bool(arguments.out)))

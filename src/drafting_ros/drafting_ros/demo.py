@@ -14,9 +14,9 @@ from drafting_ros.pipeline import Setup
 from drafting_ros.settings import DetectorSettings, VerdictSettings
 from drafting_ros.simulation.film import Film, cached
 from drafting_ros.simulation.scenario import DEMO_SCENARIO, load_scenario
-from drafting_ros.summary import Summary
 from sport_core.footage_settings import FootageSettings
 from sport_core.models.store import exported
+from sport_core.results import Summary
 
 RULE = "10m20s"
 RENDERED = "This ride is rendered, not filmed."

@@ -14,7 +14,7 @@ from drafting_ros.ledger import Ledger
 from drafting_ros.observations import CYCLIST, Gap, Gaps, Leader
 from drafting_ros.rules import load_rule
 from drafting_ros.settings import SensorSettings, VerdictSettings
-from drafting_ros.summary import Summary, outdated, publish, summarise
+from drafting_ros.summary import publish, summarise
 from drafting_ros.verdict.case import Terms
 from drafting_ros.verdict.history import Burst, bin_of
 from drafting_ros.verdict.judge import Judge
@@ -22,7 +22,7 @@ from sport_core.boxes import Box
 from sport_core.camera import Floats
 from sport_core.clock import NS_PER_S, to_ns
 from sport_core.errors import InputError
-from sport_core.results import progress, result_folder
+from sport_core.results import Summary, progress, result_folder
 
 LATERAL_SIGMA_M, LEAST_SIGMA_M = 0.1, 1e-3
 SLOWEST_PERIOD_S = {"fused": 1.2, "paper": 10.0}
@@ -109,6 +109,6 @@ def judge_file(
         extent = {"frames": len(times_s), "duration_s": round(float(times_s[-1] - times_s[0]) + period_s, 3)}
         summary = summarise(path, ledger, rule, used, []) | extent
         if out:
-            with result_folder(out, [path, Path(verdict.rule)], outdated) as folder:
+            with result_folder(out, [path, Path(verdict.rule)]) as folder:
                 publish(folder, summary, ledger, rule)
     return summary

@@ -8,18 +8,10 @@ from drafting_ros.ledger import Ledger
 from drafting_ros.observations import AHEAD
 from drafting_ros.provenance import assumption_notes, settings_of, threshold_of
 from drafting_ros.rules import DROP_BACK, Rule
-from sport_core import __version__
-from sport_core.results import as_json
+from sport_core.results import Summary, versioned, write_summary
 
 FORMAT_VERSION = 1
 ANNOTATED = "annotated.mp4"
-
-Summary = dict[str, Any]
-
-
-def outdated(out: Path) -> list[Path]:
-    """What an earlier result in this folder may have that a new one lacks."""
-    return [out / ANNOTATED]
 
 
 def summarise(
@@ -33,8 +25,7 @@ def summarise(
         riders = ", ".join(map(str, sorted({stay["rider"] for stay in overstayed}, key=str)[:20]))
         notes.append(f"Overtaken and slow to drop back, which this rule does not call: rider {riders}.")
     return {
-        "format_version": FORMAT_VERSION,
-        "software_version": __version__,
+        **versioned(FORMAT_VERSION),
         "input": source.absolute().name,
         "frames": ledger.frames,
         "duration_s": round(ledger.duration_s, 3),
@@ -54,5 +45,5 @@ def publish(folder: Path, summary: Summary, ledger: Ledger, rule: Rule) -> Summa
 
     ledger.write_tables(folder)
     write_drafting_report(folder / "report.html", summary, ledger, rule)
-    (folder / "summary.json").write_text(as_json(summary), encoding="utf-8")
+    write_summary(folder, summary)
     return summary

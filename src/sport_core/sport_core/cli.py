@@ -3,9 +3,10 @@
 import argparse
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from importlib.metadata import entry_points
-from typing import NoReturn
+from pathlib import Path
+from typing import Any, NoReturn
 
 from sport_core import __version__
 from sport_core.errors import InputError
@@ -16,6 +17,50 @@ EXAMPLE = "example:\n  sportsense drafting analyze ride.mp4 --hfov 90 --out resu
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"{self.prog}: {message} (see --help)\n")
+
+
+class Verbs:
+    """The verbs of one suite. An example is the words after ``sportsense SUITE``, the verb first."""
+
+    def __init__(self, suite: argparse.ArgumentParser, purpose: str, example: str) -> None:
+        self._prefix = f"example:\n  {suite.prog} "
+        suite.description, suite.epilog = purpose, self._prefix + example
+        self._parsers = suite.add_subparsers(title="verbs", metavar="VERB", required=True)
+
+    def add(
+        self, run: Callable[[argparse.Namespace], None], purpose: str, example: str
+    ) -> argparse.ArgumentParser:
+        parser = self._parsers.add_parser(
+            example.split()[0],
+            help=purpose,
+            description=purpose,
+            epilog=self._prefix + example,
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+        )
+        parser.set_defaults(run=run)
+        return parser
+
+
+def add_result_flags(parser: argparse.ArgumentParser, out_required: bool = True) -> None:
+    where = "folder for the results" + "; none if absent" * (not out_required)
+    parser.add_argument("--out", type=Path, required=out_required, metavar="DIR", help=where)
+    parser.add_argument("--json", action="store_true", help="print the summary, and nothing else")
+
+
+def tell(
+    summary: Mapping[str, Any],
+    arguments: argparse.Namespace,
+    lines: Callable[[Mapping[str, Any]], Iterable[str]],
+) -> None:
+    """The summary's notes on standard error; then the summary as JSON, or as `lines` for a person."""
+    from sport_core.results import as_json
+
+    for note in summary.get("notes", ()):
+        print(note, file=sys.stderr)
+    if arguments.json:
+        print(as_json(summary), end="")
+    else:
+        print(*lines(summary), *[f"Report: {arguments.out}/report.html"] * bool(arguments.out), sep="\n")
 
 
 def build_parser(words: Sequence[str]) -> Parser:

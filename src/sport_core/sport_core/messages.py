@@ -5,7 +5,7 @@ The bytes are the same in a bag and on a topic, so this is the only conversion t
 
 import math
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -69,6 +69,11 @@ def header(stamp_ns: int, frame_id: str = OPTICAL_FRAME) -> Any:
     seconds, nanoseconds = divmod(stamp_ns, NS_PER_S)
     stamp = make("builtin_interfaces/msg/Time", sec=seconds, nanosec=nanoseconds)
     return make("std_msgs/msg/Header", stamp=stamp, frame_id=frame_id)
+
+
+def vector(values: Iterable[float], kind: str = "Vector3") -> Any:
+    """A Vector3, Point or Quaternion of geometry_msgs."""
+    return make(f"geometry_msgs/msg/{kind}", **dict(zip("xyzw", map(float, values), strict=False)))
 
 
 def stamp_of(data: bytes) -> int:
@@ -198,6 +203,24 @@ def decode_camera(data: bytes, source: object) -> Camera:
     return Camera.from_ros(
         (info.width, info.height), info.k.tolist(), info.distortion_model, info.d.tolist(), source
     )
+
+
+def encode_reading(reading: Reading) -> tuple[str, bytes]:
+    """The type's name and the message. An IMU's has no orientation."""
+    fields: dict[str, Any] = {"header": header(reading.stamp_ns)}
+    unknown = np.zeros(9)
+    if isinstance(reading, Fix):
+        fields |= {"latitude": reading.latitude_deg, "longitude": reading.longitude_deg, "altitude": math.nan}
+        fields |= {"position_covariance": unknown, "position_covariance_type": 0}
+        status = make("sensor_msgs/msg/NavSatStatus", status=0, service=1)
+        return FIX, serialised(make(FIX, status=status, **fields))
+    fields |= {"orientation": vector((0, 0, 0, 1), "Quaternion"), "orientation_covariance": -np.eye(1, 9)[0]}
+    for name, values in (
+        ("angular_velocity", reading.turn_rad_s),
+        ("linear_acceleration", reading.force_m_s2),
+    ):
+        fields |= {name: vector(values), f"{name}_covariance": unknown}
+    return IMU, serialised(make(IMU, **fields))
 
 
 def decode_reading(data: bytes, type_name: str, source: object) -> Reading | None:

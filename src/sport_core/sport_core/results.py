@@ -7,13 +7,16 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from tqdm import tqdm
 
+from sport_core import __version__
 from sport_core.errors import InputError
 
 T = TypeVar("T")
+
+Summary = dict[str, Any]
 
 
 @contextmanager
@@ -57,6 +60,15 @@ def result_folder(
 
 def as_json(summary: Mapping[str, object]) -> str:
     return json.dumps(summary, indent=2, allow_nan=False) + "\n"
+
+
+def versioned(format_version: int, **values: Any) -> Summary:
+    """A summary, which begins by saying what wrote it."""
+    return {"format_version": format_version, "software_version": __version__, **values}
+
+
+def write_summary(folder: Path, summary: Mapping[str, object]) -> None:
+    (folder / "summary.json").write_text(as_json(summary), encoding="utf-8")
 
 
 def progress(items: Iterable[T], total: int | None, label: str, unit: str = "frames") -> Iterable[T]:

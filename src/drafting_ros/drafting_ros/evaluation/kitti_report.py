@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from drafting_ros.report import TEMPLATES
 from sport_core.report import INK, embedded, write_report
-from sport_core.results import as_json, result_folder
+from sport_core.results import result_folder, write_summary
 from sport_core.tables import write_table
 
 METHODS = {"range_m": "default", "hhm_m": "handlebar height", "wpm_m": "wheel position"}
@@ -28,5 +28,5 @@ def write_kitti_result(out: Path, summary: Mapping[str, Any], samples: Sequence[
     axes[0].set(ylabel="error (m)")
     with result_folder(out) as folder:
         write_table(folder / "samples.csv", list(samples[0]), samples)
-        (folder / "summary.json").write_text(as_json(summary), encoding="utf-8")
+        write_summary(folder, summary)
         write_report(TEMPLATES / "kitti.html", folder / "report.html", summary=summary, plot=embedded(figure))

@@ -14,7 +14,7 @@ from drafting_ros.rules import load_rule
 from drafting_ros.settings import SimulationSettings
 from sport_core.camera import Floats
 from sport_core.report import embedded, write_report
-from sport_core.results import as_json, progress, result_folder
+from sport_core.results import progress, result_folder, versioned, write_summary
 from sport_core.tables import write_table
 
 RULE = "10m20s"
@@ -53,7 +53,7 @@ def simulate(settings: SimulationSettings, out: Path | None = None) -> dict[str,
         for name in verdicts
         for distance_m in DISTANCES_M
     ]
-    summary = {"format_version": 1, "rule": rule.name, **settings.model_dump(), "results": rows, "notes": []}
+    summary = versioned(1, rule=rule.name, **settings.model_dump(), results=rows, notes=[])
     if out:
         figures = {
             "times": plots.call_times(called_s, duration_s),
@@ -63,7 +63,7 @@ def simulate(settings: SimulationSettings, out: Path | None = None) -> dict[str,
         }
         with result_folder(out) as folder:
             write_table(folder / "simulation.csv", list(rows[0]), rows)
-            (folder / "summary.json").write_text(as_json(summary), encoding="utf-8")
+            write_summary(folder, summary)
             page = {"summary": summary, "names": list(verdicts), "distances_m": DISTANCES_M}
             drawn = {name: embedded(figure) for name, figure in figures.items()}
             write_report(TEMPLATES / "simulation.html", folder / "report.html", plots=drawn, **page)

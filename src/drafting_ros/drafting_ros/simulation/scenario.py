@@ -47,6 +47,15 @@ class Actor(Settings):
         return float(np.interp(time_s, times, distances)), float(np.interp(time_s, times, laterals))
 
 
+class Lidar(Settings):
+    place: Literal["beside", "leader"] = Field(
+        "beside", description="on a cargo bike beside, or on the leader"
+    )
+    height_m: float = Field(1.0, ge=0.3, le=3, description="above the road")
+    lateral_m: float = Field(-3, ge=-10, le=10, description="of the cargo bike, which keeps between the two")
+    clock_offset_s: float = Field(0, ge=-1e9, le=1e9, description="camera's time less the LiDAR's")
+
+
 class Scenario(Settings):
     seed: int = Field(0, ge=0, description="draws the riders, the scenery and the disturbances")
     duration_s: float = Field(30, gt=0, le=21_600, description="length of the ride")
@@ -84,6 +93,7 @@ class Scenario(Settings):
     )
     bits_per_pixel: float = Field(0.16, gt=0, le=4, description="of the video; 0.16 is 10 Mbit/s at 1080p30")
     actors: list[Actor] = Field([], max_length=100, description="who is on the road")
+    lidar: Lidar | None = Field(None, description="a VLP-16, whose scans go to the bag named lidar")
 
     @field_validator("bends", "crests")
     @classmethod
