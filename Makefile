@@ -19,6 +19,7 @@ bench: setup  ## all benchmarks, or some: make bench ARGS="speed graph"
 
 docs: setup
 	.venv/bin/python tools/reference.py > docs/reference.md
+	.venv/bin/python -m rowing_ros.features.reference > docs/rowing_features.md
 
 setup:
 	@tools/setup

@@ -1,21 +1,26 @@
 """rosbag2, in MCAP or sqlite3, read and written without ROS."""
 
 import heapq
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections import Counter
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
-from typing import Any, Final, NamedTuple
+from typing import NamedTuple
 
-from rosbags.rosbag2 import Reader, StoragePlugin, Writer
+from rosbags.rosbag2 import Reader
 
-from sport_core import messages
+from sport_core import bag_files, messages
 from sport_core.camera import Camera
+from sport_core.disk import flush
 from sport_core.errors import InputError
+from sport_core.h264 import Decoder
 from sport_core.pictures import Frame
-from sport_core.sensors import Reading, SensorLog
+from sport_core.sensors import Reading
 
-METADATA_VERSION: Final = 8  # Humble cannot read 9
+FORMS = ("", "/compressed", "/h264")
+"""Of one camera's pictures, the best first."""
 
 
 class Record(NamedTuple):
@@ -24,33 +29,55 @@ class Record(NamedTuple):
     data: bytes
 
 
+def _camera_of(topic: str) -> str:
+    return topic.removesuffix(FORMS[1]).removesuffix(FORMS[2])
+
+
 class Bag:
+    """One that was never finished is read as far as it is sound."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
-        with self._reader() as reader:
-            self.types: dict[str, str] = {c.topic: c.msgtype for c in reader.connections if c.msgcount}
-            self.counts: dict[str, int] = {name: topic.msgcount for name, topic in reader.topics.items()}
+        self.types: dict[str, str] = {}
+        self.counts: dict[str, int] = Counter()
+        with self._readers() as readers:
+            for reader in readers:
+                self.types |= {c.topic: c.msgtype for c in reader.connections if c.msgcount}
+                for name, topic in reader.topics.items():
+                    self.counts[name] += topic.msgcount
 
     @contextmanager
-    def _reader(self) -> Iterator[Reader]:
+    def _readers(self) -> Iterator[Iterator[Reader]]:
+        def opened() -> Generator[Reader, None, None]:
+            if (self.path / bag_files.METADATA).exists():
+                readers: Iterable[Reader | None] = [Reader(self.path)]
+            elif files := bag_files.files_of(self.path) if self.path.is_dir() else [self.path]:
+                readers = map(bag_files.file_reader, files)
+            else:
+                raise ValueError("it has no .mcap or .db3 file")
+            for each in filter(None, readers):
+                with each as reader:
+                    yield reader
+
         if not self.path.exists():
             raise InputError(self.path, "No such file or directory")
         try:
-            with Reader(self.path) as reader:
-                yield reader
+            with closing(opened()) as readers:
+                yield readers
         except Exception as error:  # each storage and compression library has errors of its own
             raise InputError(self.path, f"not a readable bag: {error}") from None
 
     def records(self, topics: Collection[str]) -> Iterator[Record]:
-        with self._reader() as reader:
-            # Given the folder's connections, rosbags yields nothing from a file whose QoS
-            # differs from that in metadata.yaml, as it does in some of rosbag2's own bags.
-            files = getattr(reader.storage, "storages", [reader.storage])
+        with self._readers() as readers:
             read = 0
-            if connections := [c for file in files for c in file.connections if c.topic in topics]:
-                for connection, received_ns, data in reader.messages(connections):
-                    read += 1
-                    yield Record(connection.topic, received_ns, bytes(data))
+            for reader in readers:
+                # Given the folder's connections, rosbags yields nothing from a file whose QoS
+                # differs from that in metadata.yaml, as it does in some of rosbag2's own bags.
+                files = getattr(reader.storage, "storages", [reader.storage])
+                if connections := [c for file in files for c in file.connections if c.topic in topics]:
+                    for connection, received_ns, data in reader.messages(connections):
+                        read += 1
+                        yield Record(connection.topic, received_ns, bytes(data))
             if read < (promised := sum(self.counts[topic] for topic in topics)):
                 raise ValueError(f"it ends after {read} of {promised} messages")
 
@@ -65,9 +92,8 @@ class Bag:
             if not choices:
                 raise InputError(self.path, f"no images on {wanted}; it has: {', '.join(topics) or 'none'}")
         else:
-            choices = [
-                t for t in topics if not (t.endswith("/compressed") and t.rpartition("/")[0] in topics)
-            ]
+            cameras = sorted(set(map(_camera_of, topics)))
+            choices = [next(c + form for form in FORMS if c + form in topics) for c in cameras]
             if len(choices) > 1:
                 raise InputError(
                     self.path, f"several image topics; choose one with topic: {', '.join(choices)}"
@@ -76,17 +102,24 @@ class Bag:
 
     def info_topic(self, image_topic: str) -> str | None:
         topics = self.topics_of(messages.CAMERA_INFO)
-        sibling = image_topic.removesuffix("/compressed").rpartition("/")[0] + "/camera_info"
+        sibling = _camera_of(image_topic).rpartition("/")[0] + "/camera_info"
         if sibling in topics:
             return sibling
         images = self.topics_of(messages.IMAGE, messages.COMPRESSED_IMAGE)
-        one_camera = len({topic.removesuffix("/compressed") for topic in images}) == 1
+        one_camera = len(set(map(_camera_of, images))) == 1
         return topics[0] if len(topics) == 1 and one_camera else None
 
     def camera(self, image_topic: str) -> Camera | None:
         topic = self.info_topic(image_topic)
         first = next(self.records([topic]), None) if topic else None
-        return None if first is None else messages.decode_camera(first.data, self.path)
+        if first is None:
+            return None
+        camera = messages.decode_camera(first.data, self.path)
+        for record in self.records({f"{topic}{messages.FOCAL_SIGMA}"} & self.types.keys()):
+            return replace(
+                camera, focal_sigma=messages.deserialised(record.data, messages.NUMBER, self.path).data
+            )
+        return camera
 
     def sensor_topics(self) -> dict[str, str]:
         """The topic that stands for `imu`, and for `fix`. Of several, the one with the shortest name."""
@@ -99,31 +132,49 @@ class Bag:
         )
         return filter(None, decoded)
 
-    def frames(self, image_topic: str) -> Iterator[Frame]:
-        """Each with the readings of the sensors beside the camera."""
-        readings = heapq.merge(*map(self.readings, self.sensor_topics().values()), key=lambda r: r.stamp_ns)
-        log, coming = SensorLog(), next(readings, None)
+    def sensor_readings(self) -> Iterator[Reading]:
+        return iter(heapq.merge(*map(self.readings, self.sensor_topics().values()), key=lambda r: r.stamp_ns))
+
+    def frames(self, image_topic: str, wanted: Callable[[int], bool] = lambda _: True) -> Iterator[Frame]:
+        """Those whose stamps are `wanted`; of a video, from the first keyframe in each run of those."""
+        decoder = None
         for record in self.records([image_topic]):
-            frame = messages.decode_frame(record.data, self.types[image_topic], self.path)
-            while coming and coming.stamp_ns <= frame.stamp_ns:
-                log.add(coming)
-                coming = next(readings, None)
-            yield replace(frame, readings=log.take(frame.stamp_ns))
+            if wanted(messages.stamp_of(record.data)):
+                decoder = decoder or Decoder(self.types[image_topic], self.path)
+                yield from decoder.decode(record.data)
+            else:
+                decoder = None
 
 
 class BagWriter:
     def __init__(self, path: Path, storage: str = "mcap") -> None:
         if path.exists():
             raise InputError(path, "exists already, and a bag is never overwritten")
-        self._writer = Writer(path, version=METADATA_VERSION, storage_plugin=StoragePlugin[storage.upper()])
-        self._writer.open()
-        self._connections: dict[str, Any] = {}
+        path.mkdir(parents=True)
+        flush(path.absolute().parent)
+        self._path, self._storage, self._numbers = path, bag_files.STORAGES[storage], count()
+        self._begin()
+
+    def _begin(self) -> None:
+        self.file = self._path / f"{self._path.name}_{next(self._numbers)}{self._storage.SUFFIX}"
+        self._open = self._storage(self.file)
+        self._topics: dict[str, int] = {}
+        self._open.flush()
+        flush(self._path)
 
     def write(self, record: Record, type_name: str) -> None:
-        if record.topic not in self._connections:
-            connection = self._writer.add_connection(record.topic, type_name, typestore=messages.typestore())
-            self._connections[record.topic] = connection
-        self._writer.write(self._connections[record.topic], record.received_ns, record.data)
+        if record.topic not in self._topics:
+            self._topics[record.topic] = self._open.add_topic(record.topic, type_name)
+        self._open.write(self._topics[record.topic], record.received_ns, record.data)
+
+    def flush(self) -> None:
+        """All that was written is then on the disk."""
+        self._open.flush()
+
+    def split(self) -> None:
+        self._open.close()
+        self._begin()
 
     def close(self) -> None:
-        self._writer.close()
+        self._open.close()
+        bag_files.finish(self._path)

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 import yaml
 from numpy.typing import ArrayLike, NDArray
-from pydantic import BaseModel, FiniteFloat, PositiveInt
+from pydantic import BaseModel, Field, FiniteFloat, PositiveInt
 
 from sport_core.errors import InputError
 from sport_core.settings import read_yaml, validated
@@ -37,6 +37,8 @@ class Camera:
     model: str = "plumb_bob"
     distortion: tuple[float, ...] = (0.0,) * 5
     calibrated: bool = True
+    focal_sigma: float | None = None
+    """The relative error of the picture's scale, where the calibration has stated it."""
 
     @classmethod
     def from_hfov(cls, width_px: int, height_px: int, hfov_deg: float) -> "Camera":
@@ -143,17 +145,19 @@ class _CameraFile(BaseModel):
     camera_matrix: _Matrix
     distortion_model: str = ""
     distortion_coefficients: _Matrix = _Matrix()
+    focal_sigma: float | None = Field(None, ge=0, le=1)
 
 
 def load_camera(path: Path) -> Camera:
     file = validated(_CameraFile, read_yaml(path), path)
-    return Camera.from_ros(
+    camera = Camera.from_ros(
         (file.image_width, file.image_height),
         file.camera_matrix.data,
         file.distortion_model,
         file.distortion_coefficients.data,
         path,
     )
+    return replace(camera, focal_sigma=file.focal_sigma)
 
 
 def camera_yaml(camera: Camera) -> str:
@@ -171,6 +175,8 @@ def camera_yaml(camera: Camera) -> str:
         "rectification_matrix": matrix(3, np.eye(3).ravel().tolist()),
         "projection_matrix": matrix(3, camera.projection()),
     }
+    if camera.focal_sigma is not None:
+        fields["focal_sigma"] = camera.focal_sigma
     return yaml.safe_dump(fields, sort_keys=False, default_flow_style=None)
 
 

@@ -1,21 +1,33 @@
 """A video, a folder of images or a bag, as frames and their calibration."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
+from typing import Protocol, TypeVar
 
 from sport_core.camera import Camera, load_camera
+from sport_core.chapters import Chapters, recording_files
 from sport_core.clock import to_ns, to_s
 from sport_core.errors import InputError
 from sport_core.footage_settings import FootageSettings
-from sport_core.pictures import EncodedPicture, Frame
-from sport_core.video import VideoFile
+from sport_core.pictures import EncodedPicture, Frame, with_readings
+from sport_core.sensors import Reading
 
 IMAGE_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".pgm", ".ppm"}
+VIDEO_SUFFIXES = {".mp4", ".mov", ".m4v", ".mkv", ".avi", ".webm", ".mts", ".m2ts", ".ts", ".mpg"}
 BAG_SUFFIXES = {".mcap", ".db3"}
 CLOCK_JUMP_NS = to_ns(1.0)
 """A stamp this far behind the last is a new clock; one less far is a stray frame."""
+
+
+class Stamped(Protocol):
+    @property
+    def stamp_ns(self) -> int: ...
+
+
+T = TypeVar("T", bound=Stamped)
 
 
 def camera_for(
@@ -33,55 +45,71 @@ def camera_for(
 
 
 class Footage:
-    """Read it once. Frames have one size and increasing stamps."""
+    """Read it once. Frames have one size and increasing stamps, and carry the sensors' readings."""
 
     def __init__(self, path: Path, settings: FootageSettings) -> None:
-        self.path = path
+        self.path, self._settings = path, settings
         self.frame_count: int | None
-        own_camera = None
+        self._own_camera = None
+        self.readings: Callable[[], Iterator[Reading]] = lambda: iter(())
+        """All of the IMU's and the GPS's, without the pictures."""
         frames: Iterable[Frame]
         if not path.exists():
             raise InputError(path, "No such file or directory")
-        if _is_bag(path):
+        if is_bag(path):
             from sport_core.bags import Bag  # slow to import
 
             bag = Bag(path)
             topic = bag.image_topic(settings.topic)
             if topic is None:
                 raise InputError(path, "the bag holds no Image or CompressedImage topic")
-            own_camera = None if settings.camera or settings.hfov_deg else bag.camera(topic)
-            frames, self.frame_count = bag.frames(topic), bag.counts[topic]
-        elif path.is_dir() or path.suffix.lower() in IMAGE_SUFFIXES:
-            files = _images_in(path) if path.is_dir() else [path]
+            self._own_camera = None if settings.camera or settings.hfov_deg else bag.camera(topic)
+            frames, self.frame_count, self.readings = (
+                bag.frames(topic),
+                bag.counts[topic],
+                bag.sensor_readings,
+            )
+        elif is_photo_folder(path) or path.suffix.lower() in IMAGE_SUFFIXES:
+            files = images_in(path) if path.is_dir() else [path]
             if settings.fps is None and len(files) > 1:
                 raise InputError(path, "a folder of images has no clock; give its frame rate with fps")
             frames, self.frame_count = _stills(files, settings.fps or 1), len(files)
         else:
-            frames = video = VideoFile(path, settings.capture_fps)
-            self.frame_count = video.frame_count
-        rest = iter(frames)
+            frames = video = Chapters(recording_files(path), settings.capture_fps)
+            self.frame_count, self.readings = video.frame_count, video.readings
+        rest = with_readings(frames, self.readings())
         first = next(rest, None)
         if first is None:
             raise InputError(path, "holds no frames")
-        self._frames = chain([first], rest)
-        self.camera = camera_for(first.picture.size, settings, path, own_camera)
+        self._frames, self.size = chain([first], rest), first.picture.size
+
+    @cached_property
+    def camera(self) -> Camera:
+        """Footage without a calibration can be read, but is refused here."""
+        return camera_for(self.size, self._settings, self.path, self._own_camera)
 
     def __iter__(self) -> Iterator[Frame]:
-        last_ns = None
-        for index, frame in enumerate(self._frames):
-            if frame.picture.size != self.camera.size:
-                sizes = "{}x{} to {}x{}".format(*self.camera.size, *frame.picture.size)
+        for index, frame in enumerate(increasing(self._frames, self.path)):
+            if frame.picture.size != self.size:
+                sizes = "{}x{} to {}x{}".format(*self.size, *frame.picture.size)
                 raise InputError(self.path, f"the picture changes from {sizes} at frame {index}")
-            if last_ns is None or frame.stamp_ns > last_ns:
-                last_ns = frame.stamp_ns
-                yield frame
-            elif last_ns - frame.stamp_ns > CLOCK_JUMP_NS:
-                raise InputError(
-                    self.path, f"time jumps back {to_s(last_ns - frame.stamp_ns):.1f} s at frame {index}"
-                )
+            yield frame
 
 
-def _is_bag(path: Path) -> bool:
+def increasing(items: Iterable[T], source: Path) -> Iterator[T]:
+    """Without strays whose stamps are late. A new clock is refused."""
+    last_ns = None
+    for index, item in enumerate(items):
+        if last_ns is None or item.stamp_ns > last_ns:
+            last_ns = item.stamp_ns
+            yield item
+        elif last_ns - item.stamp_ns > CLOCK_JUMP_NS:
+            raise InputError(
+                source, f"time jumps back {to_s(last_ns - item.stamp_ns):.1f} s at frame {index}"
+            )
+
+
+def is_bag(path: Path) -> bool:
     if path.is_dir():
         return (path / "metadata.yaml").exists() or any(
             file.suffix in BAG_SUFFIXES for file in path.iterdir()
@@ -89,13 +117,21 @@ def _is_bag(path: Path) -> bool:
     return path.suffix in BAG_SUFFIXES
 
 
-def _images_in(folder: Path) -> list[Path]:
-    """In the order a person would count them: frame2 before frame10."""
+def is_photo_folder(path: Path) -> bool:
+    return path.is_dir() and not is_bag(path) and recording_files(path) == [path]
+
+
+def images_in(folder: Path) -> list[Path]:
     files = [f for f in folder.iterdir() if f.suffix.lower() in IMAGE_SUFFIXES and not f.name.startswith(".")]
     if not files:
         raise InputError(folder, "holds neither images nor a bag")
+    return in_counting_order(files)
+
+
+def in_counting_order(files: Iterable[Path]) -> list[Path]:
+    """As a person would count them: frame2 before frame10."""
     return sorted(
-        files, key=lambda file: re.sub(r"\d+", lambda digits: digits[0].zfill(24), file.name.lower())
+        files, key=lambda file: re.sub(r"\d+", lambda digits: digits[0].zfill(24), str(file).lower())
     )
 
 

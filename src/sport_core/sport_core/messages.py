@@ -32,6 +32,11 @@ CAMERA_INFO = "sensor_msgs/msg/CameraInfo"
 IMU = "sensor_msgs/msg/Imu"
 FIX = "sensor_msgs/msg/NavSatFix"
 SENSOR_TYPES = {"imu": IMU, "fix": FIX}
+VELODYNE_SCAN = "velodyne_msgs/msg/VelodyneScan"
+NUMBER = "std_msgs/msg/Float64"
+FOCAL_SIGMA = "/focal_sigma"
+"""Below camera_info, which has no field for it."""
+KEEP_TOPIC, KEEP_TYPE = "keep_recording", "std_msgs/msg/Empty"
 OPTICAL_FRAME = "camera_optical_frame"
 _CASTS: dict[str, Callable[[Any], object]] = {
     "bool": bool,
@@ -43,7 +48,10 @@ _CASTS: dict[str, Callable[[Any], object]] = {
 @cache
 def typestore() -> Typestore:
     store = get_typestore(Stores.ROS2_HUMBLE)
-    types: dict[str, Any] = {}
+    types = get_types_from_msg("std_msgs/Header header\nVelodynePacket[] packets", VELODYNE_SCAN)
+    types |= get_types_from_msg(
+        "builtin_interfaces/Time stamp\nuint8[1206] data", "velodyne_msgs/msg/VelodynePacket"
+    )
     for path in Path(__file__).with_name("msg").glob("*.msg"):
         types |= get_types_from_msg(path.read_text(encoding="utf-8"), f"sport_msgs/msg/{path.stem}")
     store.register(types)
@@ -109,7 +117,11 @@ def _to_message(value: Any, type_name: str) -> Any:
             item = _CASTS.get(detail[0], int)(item)
         elif node == Nodetype.SEQUENCE:
             items = item if isinstance(item, tuple) else () if item is None else (item,)
-            item = [each if isinstance(each, str) else _to_message(each, detail[0][1]) for each in items]
+            inner_node, inner = detail[0]
+            if inner_node == Nodetype.NAME:
+                item = [_to_message(each, inner) for each in items]
+            else:
+                item = list(items) if inner[0] == "string" else np.array(items, inner[0])
         elif name != "header":
             item = _to_message(item, detail)
         fields[name] = item
@@ -132,7 +144,9 @@ def _from_message(message: Any, kind: Any, stamp_ns: int = 0) -> Any:
             fields["stamp_ns"] = stamp_ns
             continue
         item, (inner, optional) = getattr(message, name), _hints(kind)[name]
-        if node == Nodetype.SEQUENCE:
+        if isinstance(item, np.ndarray):
+            fields[name] = tuple(item.tolist())
+        elif node == Nodetype.SEQUENCE:
             items = tuple(each if isinstance(each, str) else _from_message(each, inner) for each in item)
             fields[name] = next(iter(items), None) if optional else items
         elif node == Nodetype.NAME:
@@ -143,16 +157,22 @@ def _from_message(message: Any, kind: Any, stamp_ns: int = 0) -> Any:
 
 
 def encode_frame(frame: Frame, type_name: str, frame_id: str = OPTICAL_FRAME) -> bytes:
-    fields: dict[str, object] = {"header": header(frame.stamp_ns, frame_id), "data": np.empty(0, np.uint8)}
-    payload: bytes | memoryview
     if type_name == COMPRESSED_IMAGE:
-        fields["format"], payload = frame.picture.compressed()
-    else:
-        width, height = frame.picture.size
-        fields |= {"width": width, "height": height, "step": 3 * width, "encoding": "bgr8", "is_bigendian": 0}
-        payload = frame.picture.bgr.ravel().data
+        return encode_compressed(frame.stamp_ns, *frame.picture.compressed(), frame_id)
+    width, height = frame.picture.size
+    fields = {"width": width, "height": height, "step": 3 * width, "encoding": "bgr8", "is_bigendian": 0}
+    return _with_pixels(
+        IMAGE, frame.picture.bgr.ravel().data, header=header(frame.stamp_ns, frame_id), **fields
+    )
+
+
+def encode_compressed(stamp_ns: int, form: str, payload: bytes, frame_id: str = OPTICAL_FRAME) -> bytes:
+    return _with_pixels(COMPRESSED_IMAGE, payload, header=header(stamp_ns, frame_id), format=form)
+
+
+def _with_pixels(type_name: str, payload: bytes | memoryview, **fields: object) -> bytes:
     # The pixels are the last field. Appending them copies six megabytes once, not three times.
-    without_length = serialised(make(type_name, **fields))[:-4]
+    without_length = serialised(make(type_name, data=np.empty(0, np.uint8), **fields))[:-4]
     return b"".join([without_length, struct.pack("=I", len(payload)), payload])
 
 

@@ -8,6 +8,11 @@ from pydantic import Field
 from sport_core.settings import Settings
 
 
+def listed(names: str) -> list[str]:
+    """A launch file cannot pass an empty list, so lists are given by commas."""
+    return [name.strip() for name in names.split(",") if name.strip()]
+
+
 class LifeSettings(Settings):
     exit_at_end: bool = Field(False, description="exit when the source has ended or a node could not start")
 
@@ -26,14 +31,30 @@ class CameraSettings(Settings):
 
 class PlayerSettings(Settings):
     bag: Path = Field(description="the bag to play")
+    also_play: str = Field("", description="recorded sport_msgs topics that are inputs, by commas")
     play_results: bool = Field(False, description="also play recorded sport_msgs and diagnostics")
 
 
 class RecorderSettings(Settings):
-    output_bag: Path | None = Field(None, description="a new folder; ride-DATE-TIME if absent")
+    output_bag: Path | None = Field(None, description="a new folder; ride-DATE-TIME in bag_folder if absent")
+    bag_folder: Path = Field(Path(), description="where the bags go that are not named")
     storage: Literal["mcap", "sqlite3"] = Field("mcap", description="mcap or sqlite3")
     record_topics: str = Field(description="topics to record, by commas")
     record_if_present: str = Field("", description="further topics, whose absence is no fault")
+    repeat_topics: str = Field("", description="further topics that speak once; every file repeats them")
+    split_mb: float = Field(500, ge=0.01, description="a new file is begun at this size")
+    budget_gb: float | None = Field(
+        None, gt=0, description="for the unnamed bags in bag_folder, whose oldest files go; none go if absent"
+    )
+    reserve_gb: float = Field(0.5, ge=0, description="recording stops when the disk has less room than this")
+    keep_before_s: float = Field(240, ge=0, description="how far back a message on keep_recording protects")
+
+
+class EncoderSettings(Settings):
+    video_mbit_per_s: float = Field(8, ge=0.1, le=200, description="at most; 8 is 3.6 GB an hour")
+    video_preset: Literal["ultrafast", "superfast", "veryfast", "faster"] = Field(
+        "ultrafast", description="x264's, up to faster; a slower one gives a better picture"
+    )
 
 
 class InletSettings(Settings):

@@ -5,8 +5,8 @@ their luma and a few small crops.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 from io import BytesIO
 
@@ -17,7 +17,7 @@ from PIL import Image
 
 from sport_core.boxes import Box
 from sport_core.errors import InputError
-from sport_core.sensors import Reading
+from sport_core.sensors import Reading, SensorLog
 
 Pixels = NDArray[np.uint8]
 
@@ -116,12 +116,12 @@ class YuvPicture(Picture):
     def __init__(
         self, planes: list[Pixels], to_bgr: NDArray[np.float64], whole: Callable[[], Pixels]
     ) -> None:
-        self._planes, self._to_bgr, self._whole = planes, to_bgr, whole
+        self.planes, self._to_bgr, self._whole = planes, to_bgr, whole
         self.size = planes[0].shape[1], planes[0].shape[0]
 
     @cached_property
     def gray(self) -> Pixels:
-        return self._planes[0]
+        return self.planes[0]
 
     @cached_property
     def bgr(self) -> Pixels:
@@ -129,7 +129,7 @@ class YuvPicture(Picture):
 
     def crop(self, box: Box, size: tuple[int, int]) -> Pixels:
         left, top, right, bottom = box.rounded()
-        luma, *chroma = self._planes
+        luma, *chroma = self.planes
         halved = np.s_[top // 2 : (bottom + 1) // 2, left // 2 : (right + 1) // 2]
         parts = [resized(luma[top:bottom, left:right], size)]
         parts += [np.asarray(cv2.resize(plane[halved], size)) for plane in chroma]
@@ -142,3 +142,13 @@ class Frame:
     picture: Picture
     readings: tuple[Reading, ...] = ()
     """Of the sensors beside the camera, since the frame before."""
+
+
+def with_readings(frames: Iterable[Frame], readings: Iterator[Reading]) -> Iterator[Frame]:
+    """Both are in the order of time."""
+    log, coming = SensorLog(), next(readings, None)
+    for frame in frames:
+        while coming and coming.stamp_ns <= frame.stamp_ns:
+            log.add(coming)
+            coming = next(readings, None)
+        yield replace(frame, readings=log.take(frame.stamp_ns))

@@ -21,6 +21,10 @@ def embedded(figure: Figure) -> str:
     return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
 
 
+def embedded_jpeg(jpeg: bytes) -> str:
+    return "data:image/jpeg;base64," + base64.b64encode(jpeg).decode()
+
+
 def write_report(template: Path, target: Path, **values: object) -> None:
     """Fill a template that extends ``page.html``."""
     loader = FileSystemLoader([template.parent, Path(__file__).with_name("templates")])

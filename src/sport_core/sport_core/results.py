@@ -6,6 +6,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,6 +18,7 @@ from sport_core.errors import InputError
 T = TypeVar("T")
 
 Summary = dict[str, Any]
+_QUIET: ContextVar[bool | None] = ContextVar("quiet", default=None)
 
 
 @contextmanager
@@ -73,4 +75,14 @@ def write_summary(folder: Path, summary: Mapping[str, object]) -> None:
 
 def progress(items: Iterable[T], total: int | None, label: str, unit: str = "frames") -> Iterable[T]:
     """A bar on standard error, where that is a terminal."""
-    return tqdm(items, label, total, leave=False, file=sys.stderr, unit=f" {unit}", disable=None)
+    return tqdm(items, label, total, leave=False, file=sys.stderr, unit=f" {unit}", disable=_QUIET.get())
+
+
+@contextmanager
+def quiet() -> Iterator[None]:
+    """No bars, for work that runs beside other work."""
+    token = _QUIET.set(True)
+    try:
+        yield
+    finally:
+        _QUIET.reset(token)

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from itertools import chain
 from pathlib import Path
 
 from sport_core.errors import InputError
@@ -11,10 +12,13 @@ LITTER = {".ds_store", "thumbs.db", "desktop.ini"}  # file browsers leave these 
 BLOCK_BYTES = 1 << 20
 
 
-def sha256(path: Path) -> str:
-    """Of a file, or of a folder's files one after another in the order of their names."""
+def sha256(*paths: Path) -> str:
+    """Of files one after another. A folder stands for its files, in the order of their names."""
     digest = hashlib.sha256()
-    for each in sorted(p for p in path.iterdir() if _counts(p) and p.is_file()) if path.is_dir() else [path]:
+    listed = (
+        sorted(f for f in p.iterdir() if _counts(f) and f.is_file()) if p.is_dir() else [p] for p in paths
+    )
+    for each in chain.from_iterable(listed):
         with each.open("rb") as file:
             while block := file.read(BLOCK_BYTES):
                 digest.update(block)

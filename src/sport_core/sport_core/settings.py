@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, fie
 from sport_core.errors import InputError
 
 UNITS = {"_m_s": "m/s", "_m": "m", "_s": "s", "_deg": "deg", "_px": "px", "_hz": "Hz"}
+UNITS |= {"_nm": "N m", "_kg_m2": "kg m2", "_n": "N", "_rpm": "rpm"}
 MAX_YAML_BYTES = 1_000_000
 
 
@@ -77,7 +78,10 @@ def add_flags(parser: argparse.ArgumentParser, title: str, kind: type[Settings])
         if field.annotation is not bool:
             stem, unit = split_unit(name)
             default = "" if field.default is None else f" (default: {field.default})"
-            options = {"help": f"{field.description}{default}", "metavar": (unit or stem).upper()}
+            options = {
+                "help": f"{field.description}{default}",
+                "metavar": (unit or stem).upper().replace(" ", "_"),
+            }
         group.add_argument(flag_of(name), dest=name, default=argparse.SUPPRESS, **options)
 
 
@@ -87,4 +91,10 @@ def from_flags(kind: type[S], arguments: argparse.Namespace) -> S:
         return kind.model_validate(given)
     except ValidationError as error:
         first = error.errors()[0]
-        raise InputError(f"{flag_of(str(first['loc'][0]))} {first['input']}", first["msg"]) from None
+        cause = first["msg"].removeprefix("Value error, ")
+        if not first["loc"]:
+            raise InputError("the flags", cause) from None
+        flag = flag_of(str(first["loc"][0]))
+        if first["type"] == "missing":
+            raise InputError(flag, "is required") from None
+        raise InputError(f"{flag} {first['input']}", cause) from None

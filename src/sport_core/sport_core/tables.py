@@ -19,9 +19,15 @@ UNKNOWN = {"", "nan", "na", "n/a", "#n/a", "null", "none", "-"}
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
-def _column_name(cell: str) -> str:
+def column_name(cell: str) -> str:
     """``Time (s)`` is ``time_s``."""
     return re.sub(r"[\W_]+", "_", cell.lower()).strip("_")
+
+
+def read_text(path: Path) -> str:
+    if path.stat().st_size > MAX_TABLE_BYTES:
+        raise InputError(path, f"larger than {MAX_TABLE_BYTES // 10**6} MB")
+    return str(charset_normalizer.from_path(path).best() or "")
 
 
 class Table:
@@ -29,21 +35,19 @@ class Table:
 
     def __init__(self, path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> None:
         self.path = path
-        if path.stat().st_size > MAX_TABLE_BYTES:
-            raise InputError(path, f"larger than {MAX_TABLE_BYTES // 10**6} MB")
-        self._lines = io.StringIO(str(charset_normalizer.from_path(path).best() or ""), newline=None)
+        self._lines = io.StringIO(read_text(path), newline=None)
         self._header_line, self._separator, header = self._find_header(required)
         self.columns = [name for name in (*required, *optional) if name in header]
         if repeated := [name for name in self.columns if header.count(name) > 1]:
             raise InputError(path, f"has two columns named {repeated[0]}")
-        self._header, self._line = header, self._header_line
+        self.header, self._line = header, self._header_line
 
     def _find_header(self, required: Sequence[str]) -> tuple[int, str, list[str]]:
         missing = list(required)
         for number, line in enumerate(islice(self._lines, MOST_TITLE_LINES), 1):
             for separator in SEPARATORS:
                 header = [
-                    _column_name(cell) for cell in next(csv.reader([line[:10_000]], delimiter=separator))
+                    column_name(cell) for cell in next(csv.reader([line[:10_000]], delimiter=separator))
                 ]
                 missing = min(missing, [name for name in required if name not in header], key=len)
                 if not missing:
@@ -54,7 +58,7 @@ class Table:
 
     def __iter__(self) -> Iterator[list[str]]:
         """Each row's cells, in the order of `columns`. Read it once."""
-        places, width = [self._header.index(name) for name in self.columns], len(self._header)
+        places, width = [self.header.index(name) for name in self.columns], len(self.header)
         reader, last = csv.reader(self._lines, delimiter=self._separator, skipinitialspace=True), max(places)
         try:
             for cells in reader:

@@ -1,6 +1,8 @@
 """Video files through PyAV: true timestamps, rotation tags, and no needless conversion."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from datetime import datetime, timedelta, timezone
 from fractions import Fraction
 from functools import cache, lru_cache
 from pathlib import Path
@@ -10,12 +12,15 @@ from typing import Any
 import av
 import cv2
 import numpy as np
+from av.stream import Discard
 from av.video.reformatter import VideoReformatter
 from numpy.typing import NDArray
 
-from sport_core.clock import to_ns
+from sport_core import gpmf
+from sport_core.clock import to_ns, to_s
 from sport_core.errors import InputError
 from sport_core.pictures import Frame, Picture, Pixels, YuvPicture, check_size
+from sport_core.sensors import Reading
 
 # Kr and Kb by FFmpeg's colour-space code; untagged video is read as BT.601, as FFmpeg does.
 _LUMA_WEIGHTS = {1: (0.2126, 0.0722), 9: (0.2627, 0.0593)}
@@ -23,6 +28,7 @@ _FULL_RANGE = 2
 _TURNS = {90: cv2.ROTATE_90_COUNTERCLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_CLOCKWISE}
 _TEXT_CODECS = ("ansi", "bintext")  # FFmpeg gladly plays a text file as terminal art
 _MISSING_END_S = 0.5
+TIME_BASE = Fraction(1, 90_000)
 
 
 @cache
@@ -74,6 +80,19 @@ def picture_of(frame: av.VideoFrame) -> Picture:
     )
 
 
+def _started(tags: Mapping[str, str], duration_s: float) -> datetime | None:
+    try:
+        stamp = datetime.strptime(tags.get("creation_time", "")[:19], "%Y-%m-%dT%H:%M:%S")
+    except ValueError:
+        return None
+    if "firmware" in tags:  # a GoPro writes its local time, and calls it UTC
+        return stamp
+    # Android stamps a file when it closes it.
+    return stamp.replace(tzinfo=timezone.utc) - timedelta(
+        seconds=duration_s * ("com.android.version" in tags)
+    )
+
+
 class VideoFile:
     """The frames of a video, stamped from zero at its first frame."""
 
@@ -89,6 +108,29 @@ class VideoFile:
             # Phones tag ordinary clips too, and those have true stamps already.
             if capture_fps or (tagged_fps and not 2 / 3 < tagged_fps / stored_fps < 3 / 2):
                 self._stretch = Fraction(stored_fps / (capture_fps or tagged_fps))
+            self.duration_ns = to_ns((stream.duration or 0) * stream.time_base * self._stretch)
+            self.created = _started(container.metadata, to_s(self.duration_ns))
+            """By the camera's own clock, which may never have been set."""
+
+    def readings(self) -> Iterator[Reading]:
+        """Of a GoPro's IMU and GPS. Its metadata track has no true clock in a sped-up or slowed video."""
+        return gpmf.readings(self._payloads() if self._stretch == 1 else ())
+
+    def gps_start(self) -> datetime | None:
+        return gpmf.start_time(self._payloads())
+
+    def _payloads(self) -> Iterator[gpmf.Payload]:
+        with self._open() as container, suppress(av.FFmpegError):  # the frames' reader names any damage
+            tracks = [s for s in container.streams.data if "GoPro MET" in s.metadata.get("handler_name", "")]
+            for stream in container.streams:
+                if stream not in tracks:
+                    stream.discard = Discard.all
+            for packet in container.demux(tracks[0]) if tracks else ():
+                if packet.size and packet.pts is not None:
+                    start_s, duration_s = (
+                        float(n * packet.time_base) for n in (packet.pts, packet.duration or 0)
+                    )
+                    yield gpmf.Payload.parse(start_s, duration_s, bytes(packet))
 
     def _open(self) -> "av.container.InputContainer":
         try:
@@ -143,10 +185,17 @@ class VideoFile:
             raise InputError(self.path, f"cut short: it ends at {read_s:.1f} s of {promised_s:.1f} s")
 
 
+def video_frame(bgr: Pixels, time_ns: int) -> av.VideoFrame:
+    """For an encoder. An odd side loses a pixel, since 4:2:0 needs even ones."""
+    height, width = (side // 2 * 2 for side in bgr.shape[:2])
+    planes: Any = cv2.cvtColor(bgr[:height, :width], cv2.COLOR_BGR2YUV_I420)
+    frame = av.VideoFrame.from_ndarray(planes, format="yuv420p")
+    frame.time_base, frame.pts = TIME_BASE, round(time_ns / to_ns(1) / TIME_BASE)
+    return frame
+
+
 class VideoWriter:
     """H.264 that keeps each frame's own time."""
-
-    _TIME_BASE = Fraction(1, 90_000)
 
     def __init__(self, path: Path, rate_hz: float = 30, bits_per_s: int | None = None) -> None:
         self._container = av.open(str(path), "w", options={"movflags": "+faststart"})
@@ -154,19 +203,15 @@ class VideoWriter:
         self._stream: Any = self._container.add_stream(
             "libx264", Fraction(rate_hz).limit_denominator(1001), {"preset": "veryfast", **quality}
         )
-        self._stream.codec_context.time_base = self._TIME_BASE
+        self._stream.codec_context.time_base = TIME_BASE
         self._stream.codec_context.thread_type = "AUTO"
         self._first_ns: int | None = None
 
     def write(self, stamp_ns: int, bgr: Pixels) -> None:
-        height, width = (side // 2 * 2 for side in bgr.shape[:2])  # 4:2:0 needs even sides
+        frame = video_frame(bgr, 0 if self._first_ns is None else stamp_ns - self._first_ns)
         if self._first_ns is None:
             self._first_ns = stamp_ns
-            self._stream.codec_context.width, self._stream.codec_context.height = width, height
-        planes: Any = cv2.cvtColor(bgr[:height, :width], cv2.COLOR_BGR2YUV_I420)
-        frame = av.VideoFrame.from_ndarray(planes, format="yuv420p")
-        frame.time_base = self._TIME_BASE
-        frame.pts = round((stamp_ns - self._first_ns) / to_ns(1) / self._TIME_BASE)
+            self._stream.codec_context.width, self._stream.codec_context.height = frame.width, frame.height
         self._container.mux(self._stream.encode(frame))
 
     def close(self) -> None:

@@ -31,20 +31,27 @@ def silence_libraries() -> None:
     )
 
 
-def export_ultralytics(weights: str, target: Path) -> ModelCard:
-    from ultralytics import YOLO
+def fetch_ultralytics(weights: str, copy: Path) -> None:
+    """Copy a file of weights, or download those of this name."""
     from ultralytics.utils.downloads import attempt_download_asset
 
-    # ultralytics writes its export beside the weights, which may be read-only or the user's own.
-    copy = target.with_suffix(".pt")
     if Path(weights).is_file():
         shutil.copyfile(weights, copy)
+    elif not ULTRALYTICS_NAME.fullmatch(weights):
+        raise ExportError("no such file, and not the name of an ultralytics model")
     else:
         try:
             name = Path(weights.lower()).with_suffix(".pt")
-            Path(attempt_download_asset(str(target.parent / name))).rename(copy)
+            Path(attempt_download_asset(str(copy.parent / name))).rename(copy)
         except OSError:
             raise ExportError("cannot be downloaded; check the name and the connection") from None
+
+
+def export_ultralytics(weights: str, target: Path) -> ModelCard:
+    from ultralytics import YOLO
+
+    # ultralytics writes its export beside the weights, which may be read-only or the user's own.
+    fetch_ultralytics(weights, copy := target.with_suffix(".pt"))
     YOLO(str(copy)).export(format="onnx", dynamic=True, simplify=False, opset=17, device="cpu")
     copy.unlink()
     return read_ultralytics_card(target)

@@ -1,8 +1,9 @@
-"""Publishes a live camera, a video or a folder of images, with its CameraInfo."""
+"""Publishes a live camera, a video or a folder of images, with its CameraInfo and a GoPro's sensors."""
 
 import time
 from pathlib import Path
 
+from sport_core import messages
 from sport_core.camera import Camera, load_camera
 from sport_core.footage import Footage, camera_for
 from sport_core.footage_settings import FootageSettings
@@ -27,18 +28,22 @@ class CameraNode(SportNode):
         settings, pace = self.settings(CameraSettings), self.settings(PaceSettings)
         self._source = self.health.waiting_for = settings.source
         self._reading = reading = self.settings(FootageSettings)
-        live = is_live(settings.source)
-        self._outlet = FrameOutlet(self, list(TOPICS), pace.lockstep and not live, settings.frame_id)
-        if live:
+        if is_live(settings.source):
             # Also refuses a missing calibration now, not when the camera first answers.
             size = load_camera(reading.camera).size if reading.camera else None
-            camera_for(size or (1280, 720), reading, settings.source)
+            camera = camera_for(size or (1280, 720), reading, settings.source)
+            self._outlet = FrameOutlet(self, list(TOPICS), False, camera, settings.frame_id)
             self._live = LiveCamera(settings.source, size, reading.fps)
             self._deadline = float("inf")
             every(self, 0.5, self._watch)
             self.work(self._stream)
         else:
             self._footage, self._pacer = Footage(Path(settings.source), reading), Pacer(self, pace)
+            self._outlet = FrameOutlet(
+                self, list(TOPICS), pace.lockstep, self._footage.camera, settings.frame_id
+            )
+            sensors = messages.SENSOR_TYPES if next(self._footage.readings(), None) else {}
+            self._sensors = {kind: self.publisher(topic, kind, depth=1000) for topic, kind in sensors.items()}
             self.work(self._play)
 
     def _publish(self, frame: Frame, camera: Camera) -> None:
@@ -56,6 +61,11 @@ class CameraNode(SportNode):
             self._pacer.admit(stamp_ns)
             if not self._pacer.wait_until(stamp_ns):
                 return
+            for reading in frame.readings:
+                kind, data = messages.encode_reading(
+                    reading._replace(stamp_ns=start_ns + reading.stamp_ns - first_ns)
+                )
+                self._sensors[kind].publish(data)
             self._publish(Frame(stamp_ns, frame.picture), self._footage.camera)
         self._pacer.drain()
         self.finish()

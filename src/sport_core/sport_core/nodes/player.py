@@ -7,7 +7,8 @@ from sport_core.bags import Bag, Record
 from sport_core.errors import InputError
 from sport_core.footage import Footage
 from sport_core.footage_settings import FootageSettings
-from sport_core.node_settings import PaceSettings, PlayerSettings
+from sport_core.h264 import Decoder
+from sport_core.node_settings import PaceSettings, PlayerSettings, listed
 from sport_core.ros.images import TOPICS, FrameOutlet
 from sport_core.ros.node import SportNode, run
 from sport_core.ros.pacing import Pacer
@@ -26,27 +27,43 @@ class PlayerNode(SportNode):
         pace = self.settings(PaceSettings)
         self._bag = bag = Bag(settings.bag)
         self._images = bag.image_topic(reading.topic)
-        if pace.lockstep and not self._images:
-            raise InputError(settings.bag, "the bag holds no Image or CompressedImage topic to be answered")
+        inputs = {
+            topic: name
+            for name in listed(settings.also_play)
+            for topic in bag.types
+            if topic.endswith(f"/{name}")
+        }
+        self._paced = self._images or next(iter([*inputs, *bag.topics_of(messages.IMU)]), None)
+        if pace.lockstep and not self._paced:
+            raise InputError(
+                settings.bag, "the bag holds no Image, CompressedImage or other input to be answered"
+            )
         self._pacer = Pacer(self, pace)
-        self._outlet = None
         skipped = set(NEVER_PLAYED)
         if self._images:
-            self._camera = Footage(settings.bag, reading).camera
-            self._outlet = FrameOutlet(self, [bag.types[self._images]], self._pacer.lockstep)
+            self._open_pictures(self._images, reading)
             skipped |= set(bag.topics_of(messages.IMAGE, messages.COMPRESSED_IMAGE, messages.CAMERA_INFO))
-        renamed = {topic: name for name, topic in bag.sensor_topics().items() if self._images}
+            skipped |= {topic for topic in bag.types if topic.endswith(messages.FOCAL_SIGMA)}
+        renamed = {topic: name for name, topic in bag.sensor_topics().items() if self._images} | inputs
         self._others = {
             topic: self.publisher(renamed.get(topic, topic), type_name, depth=1000)
             for topic, type_name in bag.types.items()
             if topic not in skipped
-            and (settings.play_results or not type_name.startswith(RESULT_PACKAGES))
+            and (settings.play_results or topic in inputs or not type_name.startswith(RESULT_PACKAGES))
             and self._installed(type_name)
         }
+        self._played = [renamed.get(topic, topic) for topic in self._others]
         self._clock_outlet = (
             self.publisher("/clock", CLOCK, 1, False) if self.get_parameter("use_sim_time").value else None
         )
         self.work(self._play)
+
+    def _open_pictures(self, topic: str, reading: FootageSettings) -> None:
+        bag = self._bag
+        self._camera, self._decoder = Footage(bag.path, reading).camera, Decoder(bag.types[topic], bag.path)
+        self._is_video = self._decoder.is_video(next(bag.records([topic])).data)
+        type_name = messages.IMAGE if self._is_video else bag.types[topic]
+        self._outlet = FrameOutlet(self, [type_name], self._pacer.lockstep, self._camera)
 
     def _installed(self, type_name: str) -> bool:
         try:
@@ -57,7 +74,7 @@ class PlayerNode(SportNode):
         return True
 
     def _play(self) -> None:
-        self._pacer.wait_for_graph(TOPICS.values() if self._images else self._others)
+        self._pacer.wait_for_graph(TOPICS.values() if self._images else self._played)
         for record in self._bag.records({*self._others, *filter(None, [self._images])}):
             if not self._pacer.wait_until(record.received_ns):
                 return
@@ -70,16 +87,21 @@ class PlayerNode(SportNode):
         if self._clock_outlet:
             now = messages.make(CLOCK, clock=messages.header(record.received_ns).stamp)
             self._clock_outlet.publish(messages.serialised(now))
-        if record.topic in self._others:
+        if record.topic == self._images:
+            self._publish_pictures(record)
+        else:
+            if record.topic == self._paced:
+                self._pacer.admit(messages.stamp_of(record.data))
             self._others[record.topic].publish(record.data)
-        elif self._outlet:
-            frame = messages.decode_frame(record.data, self._bag.types[record.topic], self._bag.path)
+        if record.topic == self._images or not self._images:
+            self.health.done(begun)
+
+    def _publish_pictures(self, record: Record) -> None:
+        for frame in self._decoder.decode(record.data):
             if frame.picture.size != self._camera.size:
                 raise InputError(self._bag.path, "the picture changes size")
             self._pacer.admit(frame.stamp_ns)
-            self._outlet.publish(frame, self._camera, record.data)
-        if record.topic == self._images or not self._images:
-            self.health.done(begun)
+            self._outlet.publish(frame, self._camera, None if self._is_video else record.data)
 
 
 def main() -> None:

@@ -1,62 +1,99 @@
 """Records topics to a rosbag2 folder."""
 
 import time
+from contextlib import suppress
 from functools import partial
-from pathlib import Path
+from queue import Empty, Full, Queue
 
-from sport_core.bags import BagWriter, Record
+from sport_core.bags import Record
+from sport_core.clock import to_ns
 from sport_core.errors import InputError
-from sport_core.messages import typestore
-from sport_core.node_settings import RecorderSettings
+from sport_core.messages import KEEP_TOPIC, KEEP_TYPE, typestore
+from sport_core.node_settings import RecorderSettings, listed
+from sport_core.recording import Recording, finish_bags, own_bags
 from sport_core.ros.node import SportNode, run
 from sport_core.ros.topics import Inlet, every
 
-DEPTH = 256
+DEPTH, MOST_WAITING = 256, 20_000
 PATIENCE_S = 20.0
+FLUSH_EVERY_NS = to_ns(0.5)
 
 
 class RecorderNode(SportNode):
     NAME = "recorder"
-    _writer: BagWriter | None = None
+    STOP_WITHIN_S = 30.0
 
     def configure(self) -> None:
         settings = self.settings(RecorderSettings)
-        self._path = settings.output_bag or Path(time.strftime("ride-%Y%m%d-%H%M%S"))
-        topics, optional = (
-            [self.resolve_topic_name(topic.strip()) for topic in listed.split(",") if topic.strip()]
-            for listed in (settings.record_topics, settings.record_if_present)
+        topics, optional, repeated = (
+            [*map(self.resolve_topic_name, listed(names))]
+            for names in (settings.record_topics, settings.record_if_present, settings.repeat_topics)
         )
         try:
-            self._writer = BagWriter(self._path, settings.storage)
-        except OSError as error:
-            raise InputError(self._path, error) from None
+            finish_bags(own_bags(settings.bag_folder))
+        except InputError as error:
+            self.get_logger().error(str(error))
+        self._recording = Recording(settings, time.strftime("ride-%Y%m%d-%H%M%S"), repeated)
+        self._waiting: Queue[tuple[Record, str]] = Queue(MOST_WAITING)
         self._unheard, self._first_at = set(topics), float("inf")
-        every(self, 0.5, self._name_the_missing)
-        for topic in topics + optional:
-            Inlet(self, [topic], partial(self._write, topic), depth=DEPTH)
+        self._failure: InputError | None = None
+        self._keep_topic = self.resolve_topic_name(KEEP_TOPIC)
+        self._boot_ns = time.time_ns() - time.monotonic_ns()  # a bike's clock is set while it records
+        every(self, 0.5, self._name_faults)
+        Inlet(self, [KEEP_TOPIC], partial(self._take, self._keep_topic), [KEEP_TYPE])
+        for topic in {*topics, *optional, *repeated}:
+            Inlet(self, [topic], partial(self._take, topic), depth=DEPTH)
         self.health.waiting_for = ", ".join(topics)
-        self.get_logger().info(f"recording to {self._path.absolute()}")
+        self.get_logger().info(f"recording to {self._recording.path.absolute()}")
+        self.work(self._record)
 
-    def _name_the_missing(self) -> None:
-        if self._unheard and time.monotonic() - self._first_at > PATIENCE_S:
+    def _now_ns(self) -> int:
+        return self._boot_ns + time.monotonic_ns()
+
+    def _name_faults(self) -> None:
+        if self._failure:
+            self.health.problem(f"recording has stopped: {self._failure}")
+        elif self._unheard and time.monotonic() - self._first_at > PATIENCE_S:
             self.health.problem(
                 f"the bag lacks {', '.join(sorted(self._unheard))}: nothing is published there"
             )
 
-    def _write(self, topic: str, data: bytes, type_name: str) -> None:
-        assert self._writer is not None
+    def _take(self, topic: str, data: bytes, type_name: str) -> None:
         if type_name not in typestore().types:
             self.health.drop(f"{topic}: {type_name} is neither a standard message nor in sport_msgs")
-            return
-        begun = time.monotonic()
-        self._unheard.discard(topic)
-        self._first_at = min(self._first_at, begun)
-        self._writer.write(Record(topic, time.time_ns(), data), type_name)
-        self.health.done(begun)
+        elif not self._failure:
+            self._unheard.discard(topic)
+            self._first_at = min(self._first_at, time.monotonic())
+            try:
+                self._waiting.put_nowait((Record(topic, self._now_ns(), data), type_name))
+            except Full:
+                self.health.drop("the disk is too slow")
 
-    def close(self) -> None:
-        if self._writer is not None:
-            self._writer.close()
+    def _record(self) -> None:
+        """The node outlives a full disk, so that it can go on saying why nothing is recorded."""
+        flushed_ns = self._now_ns()
+        try:
+            while not (self.life.stopping.is_set() and self._waiting.empty()):
+                with suppress(Empty):
+                    self._write(*self._waiting.get(timeout=0.1))
+                if (now_ns := self._now_ns()) - flushed_ns >= FLUSH_EVERY_NS:
+                    self._recording.flush(flushed_ns := now_ns)
+        except InputError as error:
+            self._failure = error
+        try:
+            self._recording.close()
+        except InputError as error:
+            self._failure = self._failure or error
+        if self._failure:
+            self.get_logger().error(f"recording has stopped: {self._failure}")
+
+    def _write(self, record: Record, type_name: str) -> None:
+        begun = time.monotonic()
+        if record.topic == self._keep_topic:
+            self._recording.keep(record.received_ns)
+        else:
+            self._recording.write(record, type_name)
+        self.health.done(begun)
 
 
 def main() -> None:

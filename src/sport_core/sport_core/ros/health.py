@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections.abc import Callable
 
 from sport_core.messages import header, make, serialised
 
@@ -15,6 +16,8 @@ class Health:
 
     def __init__(self) -> None:
         self.waiting_for = ""
+        self.needed: Callable[[], bool] = lambda: True
+        """Whether silence is a fault."""
         self._lock = threading.Lock()
         self._frames = self._dropped = self._reported_dropped = 0
         self._latencies_s: list[float] = []
@@ -54,6 +57,8 @@ class Health:
             }
             if self._problem:
                 level, text = ERROR, self._problem
+            elif not self.needed():
+                level, text = OK, "idle"
             elif self.silent_s() > STALE_AFTER_S:
                 level, text = STALE, f"waiting for {self.waiting_for}"
             elif self._dropped > self._reported_dropped:

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from dataclasses import replace
 
 from sport_core import messages
 from sport_core.camera import Camera
@@ -9,9 +10,10 @@ from sport_core.errors import InputError
 from sport_core.pictures import Frame
 from sport_core.ros.inbox import LOCKSTEP_FRAMES, MOST_FRAMES
 from sport_core.ros.node import SportNode
-from sport_core.ros.topics import Inlet, listen_locally, offer_locally
+from sport_core.ros.topics import Inlet, always, listen_locally, offer_locally
 
 TOPICS = {messages.IMAGE: "image_raw", messages.COMPRESSED_IMAGE: "image_raw/compressed"}
+VIDEO_TOPIC = "image_raw/h264"
 INFO_TOPIC = "camera_info"
 TRANSPORTS = {"auto": list(TOPICS), "raw": [messages.IMAGE], "compressed": [messages.COMPRESSED_IMAGE]}
 
@@ -20,13 +22,23 @@ class FrameOutlet:
     """Publishes only the forms that somebody listens to."""
 
     def __init__(
-        self, node: SportNode, types: list[str], latched: bool, frame_id: str = messages.OPTICAL_FRAME
+        self,
+        node: SportNode,
+        types: list[str],
+        latched: bool,
+        camera: Camera,
+        frame_id: str = messages.OPTICAL_FRAME,
     ) -> None:
         self._frame_id = frame_id
         self._publishers = {
             name: node.publisher(TOPICS[name], name, LOCKSTEP_FRAMES, latched) for name in types
         }
         self._info = node.publisher(INFO_TOPIC, messages.CAMERA_INFO)
+        if camera.focal_sigma is not None:
+            sigma = messages.make(messages.NUMBER, data=camera.focal_sigma)
+            node.publisher(INFO_TOPIC + messages.FOCAL_SIGMA, messages.NUMBER).publish(
+                messages.serialised(sigma)
+            )
         self._hand_over_camera = offer_locally(node, INFO_TOPIC)
         self._hand_over_frame = offer_locally(node, TOPICS[messages.IMAGE])
 
@@ -40,25 +52,29 @@ class FrameOutlet:
                 publisher.publish(data or messages.encode_frame(frame, type_name, self._frame_id))
 
 
-def listen_to_frames(node: SportNode, transport: str, callback: Callable[[Frame], None]) -> None:
+def listen_to_frames(
+    node: SportNode, transport: str, callback: Callable[[Frame], None], wanted: Callable[[], bool] = always
+) -> None:
     def received(data: bytes, type_name: str) -> None:
         try:
             callback(messages.decode_frame(data, type_name, TOPICS[type_name]))
         except InputError as error:
             node.health.drop(error)
 
-    if not listen_locally(node, TOPICS[messages.IMAGE], callback):
+    if not listen_locally(node, TOPICS[messages.IMAGE], callback, wanted):
         types = TRANSPORTS[transport]
-        Inlet(node, [TOPICS[name] for name in types], received, list(TOPICS), depth=4 * LOCKSTEP_FRAMES)
+        Inlet(node, [TOPICS[name] for name in types], received, list(TOPICS), 4 * LOCKSTEP_FRAMES, wanted)
 
 
 class Shelf:
     """Frames that wait for an earlier stage's answer to them."""
 
-    def __init__(self, node: SportNode, transport: str, patience_s: float) -> None:
+    def __init__(
+        self, node: SportNode, transport: str, patience_s: float, wanted: Callable[[], bool] = always
+    ) -> None:
         self._frames: dict[int, Frame] = {}
         self._arrived, self._patience_s = threading.Condition(), patience_s
-        listen_to_frames(node, transport, self._keep)
+        listen_to_frames(node, transport, self._keep, wanted)
 
     def _keep(self, frame: Frame) -> None:
         with self._arrived:
@@ -87,10 +103,15 @@ class Calibration:
     def __init__(self, node: SportNode) -> None:
         self._node = node
         self._camera: Camera | None = None
+        self._focal_sigma: float | None = None
         self._fields = b""
         self._topic = node.resolve_topic_name(INFO_TOPIC)
         if not listen_locally(node, INFO_TOPIC, self._take):
             Inlet(node, [INFO_TOPIC], self._received, [messages.CAMERA_INFO])
+            Inlet(node, [INFO_TOPIC + messages.FOCAL_SIGMA], self._take_sigma, [messages.NUMBER])
+
+    def _take_sigma(self, data: bytes, type_name: str) -> None:
+        self._focal_sigma, self._fields = messages.deserialised(data, type_name, self._topic).data, b""
 
     def _take(self, camera: Camera) -> None:
         self._camera = camera
@@ -98,7 +119,8 @@ class Calibration:
     def _received(self, data: bytes, _: str) -> None:
         if data[12:] != self._fields:  # most differ from the last in nothing but the stamp
             try:
-                self._camera, self._fields = messages.decode_camera(data, self._topic), data[12:]
+                camera = messages.decode_camera(data, self._topic)
+                self._camera, self._fields = replace(camera, focal_sigma=self._focal_sigma), data[12:]
             except InputError as error:
                 self._camera, self._fields = None, b""
                 self._node.health.problem(error)

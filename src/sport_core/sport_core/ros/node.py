@@ -21,6 +21,7 @@ from sport_core.ros.health import DIAGNOSTICS, OK, Health
 from sport_core.ros.topics import (
     DEPTH,
     Inlet,
+    always,
     every,
     listen_locally,
     message_class,
@@ -63,6 +64,7 @@ class SportNode(Node):  # type: ignore[misc]
     """Callbacks only fill queues; anything slow goes to `work`, which has a thread of its own."""
 
     NAME: str
+    STOP_WITHIN_S = 3.0
 
     def __init__(self, life: Life) -> None:
         super().__init__(self.NAME)
@@ -101,9 +103,11 @@ class SportNode(Node):  # type: ignore[misc]
 
         return publish
 
-    def inlet(self, codec: Codec[T], callback: Callable[[T], None]) -> None:
-        if not listen_locally(self, codec.topic, callback):
-            subscribe(self, codec, callback)
+    def inlet(
+        self, codec: Codec[T], callback: Callable[[T], None], wanted: Callable[[], bool] = always
+    ) -> None:
+        if not listen_locally(self, codec.topic, callback, wanted):
+            subscribe(self, codec, callback, wanted)
         self.health.waiting_for = self.resolve_topic_name(codec.topic)
 
     def work(self, job: Callable[[], None]) -> None:
@@ -143,7 +147,7 @@ class SportNode(Node):  # type: ignore[misc]
 
     def stop(self) -> None:
         for thread in self._threads:
-            thread.join(timeout=3)
+            thread.join(timeout=self.STOP_WITHIN_S)
         self.close()
         self._report()
 
@@ -164,7 +168,7 @@ class SportNode(Node):  # type: ignore[misc]
 def run(*kinds: type[SportNode]) -> None:
     """Run nodes in this process until a signal or the end of their input."""
     life = Life()
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in (signal.SIGHUP, signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: life.stopping.set())
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     executor = SingleThreadedExecutor()

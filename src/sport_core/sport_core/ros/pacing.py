@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from sport_core.clock import to_s
 from sport_core.messages import stamp_of
-from sport_core.node_settings import PaceSettings
+from sport_core.node_settings import PaceSettings, listed
 from sport_core.ros.images import TOPICS
 from sport_core.ros.inbox import LOCKSTEP_FRAMES
 from sport_core.ros.node import SportNode
@@ -22,7 +22,7 @@ class Pacer:
     def __init__(self, node: SportNode, settings: PaceSettings) -> None:
         self._node, self._settings = node, settings
         self.lockstep = settings.lockstep
-        self._awaited = {name.strip() for name in settings.wait_for.split(",") if name.strip()}
+        self._awaited = set(listed(settings.wait_for))
         self._unanswered: deque[int] = deque()
         self._answered = threading.Condition()
         self._origin: tuple[float, int] | None = None

@@ -21,6 +21,10 @@ local_listeners: dict[str, dict[str, Callable[[Any], None]]] = {}
 """For each topic that this process publishes, the nodes beside it that take values by reference."""
 
 
+def always() -> bool:
+    return True
+
+
 def offer_locally(node: Node, topic: str) -> Callable[[Any], None]:
     listeners = local_listeners.setdefault(node.resolve_topic_name(topic), {})
 
@@ -31,11 +35,13 @@ def offer_locally(node: Node, topic: str) -> Callable[[Any], None]:
     return hand_over
 
 
-def listen_locally(node: Node, topic: str, callback: Callable[[Any], None]) -> bool:
+def listen_locally(
+    node: Node, topic: str, callback: Callable[[Any], None], wanted: Callable[[], bool] = always
+) -> bool:
     """False if the topic comes from another process. The callback runs on the publisher's thread."""
     listeners = local_listeners.get(node.resolve_topic_name(topic))
     if listeners is not None:
-        listeners[node.get_name()] = callback
+        listeners[node.get_name()] = lambda value: callback(value) if wanted() else None
     return listeners is not None
 
 
@@ -72,15 +78,23 @@ class Inlet:
         callback: Callable[[bytes, str], None],
         types: Sequence[str] | None = None,
         depth: int = DEPTH,
+        wanted: Callable[[], bool] = always,
     ) -> None:
-        """`callback` takes the bytes and the type's name. Without `types`, any type is taken."""
+        """`callback` takes the bytes and the type's name. Without `types`, any type is taken.
+
+        There is a subscription only while it is `wanted`.
+        """
+        self._wanted = wanted
         self._node, self._callback, self._types, self._depth = node, callback, types, depth
         self.topics = [node.resolve_topic_name(topic) for topic in topics]
         self._terms: tuple[str, str, bool, bool] | None = None
         self._subscription: Any = None
-        self._timer = every(node, LOOK_EVERY_S, self._look)
+        self._timer = every(node, LOOK_EVERY_S if wanted() else CHECK_EVERY_S, self._look)
 
     def _look(self) -> None:
+        if not self._wanted():
+            self._unsubscribe()
+            return
         for topic in self.topics if self._terms is None else [self._terms[0], *self.topics]:
             offers = self._node.get_publishers_info_by_topic(topic)
             if offers := [
@@ -91,13 +105,17 @@ class Inlet:
                 self._subscribe(topic, offers[0].topic_type, latched, reliable)
                 return
 
+    def _unsubscribe(self) -> None:
+        if self._subscription is not None:
+            self._node.destroy_subscription(self._subscription)
+        self._subscription = self._terms = None
+
     def _subscribe(self, topic: str, type_name: str, latched: bool, reliable: bool) -> None:
         if self._terms == (topic, type_name, latched, reliable):
             return
+        self._unsubscribe()
         self._terms = topic, type_name, latched, reliable
         self._timer.timer_period_ns = to_ns(CHECK_EVERY_S)
-        if self._subscription is not None:
-            self._node.destroy_subscription(self._subscription)
         self._subscription = self._node.create_subscription(
             message_class(type_name),
             topic,
@@ -107,5 +125,7 @@ class Inlet:
         )
 
 
-def subscribe(node: Node, codec: Codec[T], callback: Callable[[T], None]) -> None:
-    Inlet(node, [codec.topic], lambda data, _: callback(codec.decode(data)), [codec.type_name])
+def subscribe(
+    node: Node, codec: Codec[T], callback: Callable[[T], None], wanted: Callable[[], bool] = always
+) -> None:
+    Inlet(node, [codec.topic], lambda data, _: callback(codec.decode(data)), [codec.type_name], wanted=wanted)
