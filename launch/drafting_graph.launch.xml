@@ -4,23 +4,20 @@
   <arg name="source_node" description="camera, player, or none where another driver publishes"/>
   <arg name="has_source"/>
   <arg name="recorded_input" description="the input topics that the recorder takes, each with a comma"/>
+  <arg name="encode" description="whether the recorded pictures are a video"/>
 
-  <arg name="namespace" default="/"/>
+  <include file="$(find-pkg-share sport_bringup)/launch/common.launch.xml"/>
   <arg name="params_file" default="$(find-pkg-share sport_bringup)/launch/drafting.yaml" description="has the last word on any parameter"/>
-  <arg name="use_sim_time" default="false"/>
-  <arg name="log_level" default="info"/>
   <arg name="composed" default="false" description="run the nodes in one process"/>
-  <arg name="network" default="false" description="let other machines see, and publish on, the topics"/>
-  <arg name="record" default="false"/>
-  <arg name="output_bag" default="default"/>
+  <arg name="respawn" default="false" description="start a node again when it dies"/>
   <arg name="evidence_folder" default="default" description="receives a folder for each call"/>
-  <arg name="storage" default="default" description="mcap or sqlite3"/>
 
   <arg name="camera" default="default" description="camera_info YAML"/>
   <arg name="hfov_deg" default="default"/>
   <arg name="camera_height_m" default="default"/>
   <arg name="tilt_deg" default="default"/>
   <arg name="offset_m" default="default"/>
+  <arg name="mount" default="default" description="a file from calibrate or validate"/>
   <arg name="rule" default="default"/>
   <arg name="method" default="default"/>
   <arg name="model" default="default"/>
@@ -30,23 +27,18 @@
   <arg name="lockstep" default="default"/>
   <arg name="exit_at_end" default="default"/>
 
-  <set_env unless="$(var network)" name="ROS_AUTOMATIC_DISCOVERY_RANGE" value="LOCALHOST"/>
-  <set_env unless="$(var network)" name="ROS_LOCALHOST_ONLY" value="1"/>
-  <set_env unless="$(var network)" name="FASTRTPS_DEFAULT_PROFILES_FILE" value="$(find-pkg-share sport_bringup)/launch/loopback.xml"/>
-  <set_env if="$(var network)" name="ROS_AUTOMATIC_DISCOVERY_RANGE" value="SUBNET"/>
-  <set_env if="$(var network)" name="ROS_LOCALHOST_ONLY" value="0"/>
-  <set_env if="$(var network)" name="FASTRTPS_DEFAULT_PROFILES_FILE" value="$(find-pkg-share sport_bringup)/launch/network.xml"/>
-  <set_env name="OPENBLAS_NUM_THREADS" value="1"/>
-
   <let name="awaited" value="detector,tracker,witness"/>
   <let if="$(var record)" name="awaited" value="detector,tracker,witness,recorder"/>
+  <let name="encoder" value="none"/>
+  <let if="$(var encode)" name="encoder" value="encoder"/>
+  <let if="$(var encode)" name="awaited" value="$(var awaited),encoder"/>
 
-  <set_parameter name="use_sim_time" value="$(var use_sim_time)"/>
   <set_parameter name="camera" value="$(var camera)"/>
   <set_parameter name="hfov_deg" value="$(var hfov_deg)"/>
   <set_parameter name="camera_height_m" value="$(var camera_height_m)"/>
   <set_parameter name="tilt_deg" value="$(var tilt_deg)"/>
   <set_parameter name="offset_m" value="$(var offset_m)"/>
+  <set_parameter name="mount" value="$(var mount)"/>
   <set_parameter name="rule" value="$(var rule)"/>
   <set_parameter name="method" value="$(var method)"/>
   <set_parameter name="evidence_folder" value="$(var evidence_folder)"/>
@@ -58,36 +50,45 @@
   <set_parameter name="exit_at_end" value="$(var exit_at_end)"/>
   <set_parameter name="wait_for" value="$(var awaited)"/>
 
-  <node if="$(var composed)" pkg="drafting_ros" exec="composed" args="$(var source_node)" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen">
+  <node if="$(var composed)" pkg="drafting_ros" exec="composed" args="$(var source_node) $(var encoder)" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen" respawn="$(var respawn)" respawn_delay="2.0">
     <param from="$(var params_file)"/>
   </node>
 
   <group unless="$(var composed)">
-    <node if="$(var has_source)" pkg="sport_core" exec="$(var source_node)" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen">
+    <node if="$(var has_source)" pkg="sport_core" exec="$(var source_node)" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen" respawn="$(var respawn)" respawn_delay="2.0">
       <param from="$(var params_file)"/>
     </node>
-    <node pkg="drafting_ros" exec="detector" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen">
+    <node pkg="drafting_ros" exec="detector" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen" respawn="$(var respawn)" respawn_delay="2.0">
       <param from="$(var params_file)"/>
     </node>
-    <node pkg="drafting_ros" exec="tracker" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen">
+    <node pkg="drafting_ros" exec="tracker" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen" respawn="$(var respawn)" respawn_delay="2.0">
       <param from="$(var params_file)"/>
     </node>
-    <node pkg="drafting_ros" exec="distance" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen">
+    <node pkg="drafting_ros" exec="distance" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen" respawn="$(var respawn)" respawn_delay="2.0">
       <param from="$(var params_file)"/>
     </node>
-    <node pkg="drafting_ros" exec="probability" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen">
+    <node pkg="drafting_ros" exec="probability" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen" respawn="$(var respawn)" respawn_delay="2.0">
       <param from="$(var params_file)"/>
     </node>
-    <node pkg="drafting_ros" exec="witness" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen">
+    <node pkg="drafting_ros" exec="witness" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen" respawn="$(var respawn)" respawn_delay="2.0">
+      <param from="$(var params_file)"/>
+    </node>
+    <node pkg="drafting_ros" exec="viewer" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen" respawn="$(var respawn)" respawn_delay="2.0">
+      <param from="$(var params_file)"/>
+    </node>
+    <node if="$(var encode)" pkg="sport_core" exec="encoder" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen" respawn="$(var respawn)" respawn_delay="2.0">
       <param from="$(var params_file)"/>
     </node>
   </group>
 
-  <node if="$(var record)" pkg="sport_core" exec="recorder" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen">
+  <node if="$(var record)" pkg="sport_core" exec="recorder" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen" respawn="$(var respawn)" respawn_delay="2.0">
     <param name="output_bag" value="$(var output_bag)"/>
     <param name="storage" value="$(var storage)"/>
     <param name="record_if_present" value="imu,fix"/>
-    <param name="record_topics" value="$(var recorded_input)detections,tracks,gaps,verdicts,rule,provenance,/diagnostics"/>
+    <param name="record_topics" value="$(var recorded_input)detections,tracks,gaps,verdicts,/diagnostics"/>
+    <param name="repeat_topics" value="rule,provenance,camera_info/focal_sigma,/tf_static"/>
     <param from="$(var params_file)"/>
   </node>
+
+  <node if="$(var rviz)" pkg="rviz2" exec="rviz2" namespace="$(var namespace)" args="-d $(find-pkg-share sport_bringup)/launch/drafting.rviz"/>
 </launch>

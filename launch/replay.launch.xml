@@ -12,5 +12,6 @@
     <arg name="source_node" value="player"/>
     <arg name="has_source" value="true"/>
     <arg name="recorded_input" value="camera_info,"/>
+    <arg name="encode" value="false"/>
   </include>
 </launch>

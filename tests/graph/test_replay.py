@@ -3,11 +3,12 @@ import time
 
 import pytest
 
-from drafting_ros.analysis import analyze, report_recorded
+from drafting_ros.analysis import analyze
 from drafting_ros.evidence.checking import verify_evidence
 from drafting_ros.evidence.dossier import recover
 from drafting_ros.messages import GAPS, VERDICTS
 from drafting_ros.pipeline import Setup
+from drafting_ros.recorded import report_recorded
 from drafting_ros.settings import VerdictSettings
 from helpers import bag_of
 from sport_core import messages
@@ -82,7 +83,12 @@ def test_a_recorded_ride_holds_the_pictures_that_gave_its_verdicts(short_ride, s
         "exit_at_end": True,
         "image_transport": "compressed",
     }
-    arguments |= {"record": True, "output_bag": tmp_path / "ride", **short_ride.mount.model_dump()}
+    arguments |= {
+        "record": True,
+        "record_jpeg": True,
+        "output_bag": tmp_path / "ride",
+        **short_ride.mount.model_dump(),
+    }
     run_to_the_end("bike.launch.xml", arguments, tmp_path / "logs")
     assert_same_as_analyze(tmp_path / "ride", tmp_path / "ride", short_ride, short_rule, tmp_path)
 

@@ -27,7 +27,7 @@ def viewable(picture: Picture, widest_px: int = WIDEST_PX) -> Pixels:
 
 
 def annotated(
-    bgr: Pixels, width_px: int, verdicts: Verdicts, rule: Rule, time_s: float, only: int | None = None
+    bgr: Pixels, width_px: int, verdicts: Verdicts, rule: Rule, time_s: float | None, only: int | None = None
 ) -> Pixels:
     """Draws on `bgr`, which shows a picture `width_px` wide. With `only`, the other riders are grey."""
     scale = bgr.shape[1] / width_px
@@ -44,7 +44,8 @@ def annotated(
             state = f"{'CALLED' if verdict.called else 'in zone'} {verdict.in_zone_s:.0f} s"
             _label(bgr, state, (left + right) // 2, bottom + 24, colour)
     status = verdicts.fault or (verdicts.exemption and f"exempt: {verdicts.exemption}")
-    _label(bgr, f"{time_s:.1f} s   {rule.name}   {status}".strip(), 0, 0, NEUTRAL)
+    clock = "" if time_s is None else f"{time_s:.1f} s"
+    _label(bgr, f"{clock}   {rule.name}   {status}".strip(), 0, 0, NEUTRAL)
     return bgr
 
 

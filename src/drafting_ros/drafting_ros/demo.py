@@ -6,11 +6,12 @@ from typing import TextIO
 
 import numpy as np
 
-from drafting_ros.analysis import analyze, report_recorded
+from drafting_ros.analysis import analyze
 from drafting_ros.evaluation.scoring import read_samples, score
 from drafting_ros.evidence.dossier import recover
 from drafting_ros.observations import CYCLIST, Verdicts
 from drafting_ros.pipeline import Setup
+from drafting_ros.recorded import report_recorded
 from drafting_ros.settings import DetectorSettings, VerdictSettings
 from drafting_ros.simulation.film import Film, cached
 from drafting_ros.simulation.scenario import DEMO_SCENARIO, load_scenario
@@ -79,6 +80,7 @@ def _run_graph(film: Film, bag: Path, evidence: Path, logs: Path, console: TextI
         "model": DetectorSettings().model,
     }
     replay = {"lockstep": True, "exit_at_end": True, "image_transport": "compressed", "record": True}
+    replay["record_jpeg"] = True
     print(
         "Starting camera > detector > tracker > distance > probability, a witness and a recorder.",
         file=console,

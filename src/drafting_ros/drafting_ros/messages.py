@@ -8,6 +8,7 @@ from sport_core.messages import Codec
 DETECTIONS = Codec(Detections, "sport_msgs/msg/RiderDetections", "detections")
 TRACKS = Codec(Tracks, "sport_msgs/msg/RiderTracks", "tracks")
 GAPS = Codec(Gaps, "sport_msgs/msg/RiderGaps", "gaps")
+LIDAR_GAPS = Codec(Gaps, GAPS.type_name, "lidar/gaps")
 VERDICTS = Codec(Verdicts, "sport_msgs/msg/DraftingVerdicts", "verdicts")
 STATE = Codec(Lamp, "sport_msgs/msg/DraftingState", "state")
 PROVENANCE = Codec(Provenance, "sport_msgs/msg/Provenance", "provenance")

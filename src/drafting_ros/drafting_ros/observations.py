@@ -15,6 +15,8 @@ CLEAR, EXEMPT, UNKNOWN, NEAR, IN_ZONE, CALLED = "clear", "exempt", "unknown", "n
 GRAVITY = (CLEAR, EXEMPT, UNKNOWN, NEAR, IN_ZONE, CALLED)
 BEHIND, SIDE, AHEAD = "behind", "side", "ahead"
 """The ways into and out of the zone, beside `UNKNOWN`."""
+NO_BOX = Box(0, 0, 0, 0)
+"""Of a rider whom no camera saw."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass, field
 
 from drafting_ros.detection.detector import Detector, load_network
-from drafting_ros.observations import Detections, Heading, Verdicts
+from drafting_ros.observations import Detection, Detections, Heading, Tracks, Verdicts
 from drafting_ros.ranging.ranger import Ranger
 from drafting_ros.rules import load_rule
 from drafting_ros.settings import DetectorSettings, Mount, RangingSettings, VerdictSettings
@@ -40,6 +40,9 @@ class Pipeline:
         self.judge = Judge(Terms(self.rule, setup.verdict.paper_period_s(setup.ranging.method)))
         self.heading: Heading | None = None
         """The last that was measured."""
+        self.detections: tuple[Detection, ...] = ()
+        self.tracks = Tracks(0, 0, "", None, ())
+        """These two are of the frame that was judged last."""
         self._frames = 0
 
     def update(self, frame: Frame) -> Verdicts:
@@ -61,5 +64,6 @@ class Pipeline:
     def _conclude(self, frame: Frame, detections: Detections) -> Verdicts:
         tracks = self.tracker.update(frame, detections)
         self.heading = tracks.heading or self.heading
+        self.detections, self.tracks = detections.detections, tracks
         gaps = self.ranger.update(tracks)
         return self.judge.update(gaps)

@@ -42,10 +42,17 @@ def of_ranging(camera: Camera, mount: Mount, settings: RangingSettings) -> dict[
         "picture": "{}x{}".format(*camera.size),
         "focal_px": round(camera.fy_px, 1),
         "lens": camera.model if camera.calibrated else "no distortion",
+        **({} if camera.focal_sigma is None else {"focal_sigma": camera.focal_sigma}),
         **mount.model_dump(),
+        **(_of_mount_file(mount, settings) if mount.mount else {}),
         **settings.model_dump(),
         ASSUMED: mount.assumed + ([] if camera.calibrated else ["lens"]),
     }
+
+
+def _of_mount_file(mount: Mount, settings: RangingSettings) -> dict[str, Any]:
+    sigmas = mount.known.model_dump(include={"camera_height_sigma_m", "tilt_sigma_deg"})
+    return sigmas | mount.errors(settings.method).model_dump()
 
 
 def of_verdict(paper_period_s: float | None) -> dict[str, Any]:

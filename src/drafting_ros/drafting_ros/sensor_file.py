@@ -11,14 +11,13 @@ import numpy as np
 from drafting_ros import provenance
 from drafting_ros.distance_table import read_distances
 from drafting_ros.ledger import Ledger
-from drafting_ros.observations import CYCLIST, Gap, Gaps, Leader
+from drafting_ros.observations import CYCLIST, NO_BOX, Gap, Gaps, Leader
 from drafting_ros.rules import load_rule
 from drafting_ros.settings import SensorSettings, VerdictSettings
 from drafting_ros.summary import publish, summarise
 from drafting_ros.verdict.case import Terms
 from drafting_ros.verdict.history import Burst, bin_of
 from drafting_ros.verdict.judge import Judge
-from sport_core.boxes import Box
 from sport_core.camera import Floats
 from sport_core.clock import NS_PER_S, to_ns
 from sport_core.errors import InputError
@@ -27,7 +26,6 @@ from sport_core.results import Summary, progress, result_folder
 LATERAL_SIGMA_M, LEAST_SIGMA_M = 0.1, 1e-3
 SLOWEST_PERIOD_S = {"fused": 1.2, "paper": 10.0}
 MOST_TOGETHER = 100
-NO_BOX = Box(0, 0, 0, 0)
 BLOCK_ROWS = 20_000
 
 

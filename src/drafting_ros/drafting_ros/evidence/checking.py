@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 from sport_core import seals
+from sport_core.chapters import recording_files
 from sport_core.errors import InputError
 
 MARKS = (seals.MANIFEST, "call.json")
@@ -24,7 +25,7 @@ def verify_evidence(folder: Path, seal: str | None = None, recording: Path | Non
     if seal and seal.strip().lower() not in found.values():
         raise InputError(folder, "does not have this seal")
     if recording:
-        digest = seals.sha256(recording)
+        digest = seals.sha256(*recording_files(recording))
         for each in found:
             if recording_hash(each) != digest:
                 raise InputError(recording, f"is not the recording from which {each.name} was made")

@@ -20,6 +20,7 @@ from drafting_ros.provenance import threshold_of
 from drafting_ros.report import TEMPLATES, plot_rider
 from sport_core import seals
 from sport_core.clock import to_s
+from sport_core.disk import flush
 from sport_core.errors import InputError
 from sport_core.pictures import BgrPicture, EncodedPicture
 from sport_core.report import embedded, write_report
@@ -56,22 +57,15 @@ def compile_dossier(journal: Journal) -> tuple[Path, str]:
                 _fill(work, journal)
                 seals.seal(work)
                 for path in (*work.iterdir(), work):
-                    _flush(path)
+                    flush(path)
                 work.rename(folder)
             finally:
                 shutil.rmtree(work, ignore_errors=True)
-            _flush(folder.parent)
+            flush(folder.parent)
         seal = seals.verify(folder)
         journal.path.unlink(missing_ok=True)
     lock.unlink(missing_ok=True)
     return folder, seal
-
-
-def _flush(path: Path) -> None:
-    if os.name == "posix":
-        descriptor = os.open(path, os.O_RDONLY)
-        os.fsync(descriptor)
-        os.close(descriptor)
 
 
 def _fill(folder: Path, journal: Journal) -> None:

@@ -10,9 +10,10 @@ from drafting_ros.settings import MethodSettings, VerdictSettings
 from drafting_ros.verdict.case import Terms
 from drafting_ros.verdict.judge import Judge
 from sport_core.clock import to_ns
+from sport_core.messages import KEEP_TOPIC, KEEP_TYPE
 from sport_core.ros.node import SportNode, run
 from sport_core.ros.stage import Current
-from sport_core.ros.topics import every
+from sport_core.ros.topics import every, message_class
 
 SILENCE_S = 1.5
 LAMP_PERIOD_NS = to_ns(0.19)
@@ -29,6 +30,7 @@ class ProbabilityNode(SportNode):
         self.outlet(PROVENANCE)(Provenance.of(of_verdict(paper_period_s)))
         self._judge = Current(lambda: Judge(Terms(rule, paper_period_s)))
         self._publish, self._show = self.outlet(VERDICTS), self.outlet(STATE, depth=1)
+        self._keep = self.publisher(KEEP_TOPIC, KEEP_TYPE, latched=False)
         self._shown = Lamp(0, UNKNOWN)
         every(self, SILENCE_S / 2, self._admit_silence)
         self.inlet(GAPS, self._answer)
@@ -43,6 +45,7 @@ class ProbabilityNode(SportNode):
             self._show(lamp)
         self.health.done(begun)
         for call in verdicts.calls:
+            self._keep.publish(message_class(KEEP_TYPE)())
             self.get_logger().warning(
                 f"rider {call.rider} is called ({call.offence}), with probability {call.probability:.2f}"
             )

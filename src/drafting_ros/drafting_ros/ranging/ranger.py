@@ -15,6 +15,7 @@ from sport_core.clock import to_s
 
 BODY_BEHIND_TYRE_M = 0.36
 FOCAL_SIGMA = {True: 0.01, False: 0.04}  # calibrated, or from a field of view
+LENS_DRIFT = 0.005  # focus and warmth move a lens from its calibration
 LATERAL_SIGMA_M, EDGE_SIGMA_M = 0.08, 0.03
 FORGET_S = 10.0
 FARTHEST_M = 100.0
@@ -24,6 +25,11 @@ LEVEL = road_axes(0, 0, 0)
 def edge_before_tyre_m(camera_height_m: float, tyre_m: float) -> float:
     """The sight line that grazes a wheel meets the road a little before its contact."""
     return WHEEL_DIAMETER_M / 2 * (1 - math.tan(math.atan2(camera_height_m, tyre_m) / 2))
+
+
+def focal_sigma(camera: Camera) -> float:
+    stated = camera.focal_sigma
+    return FOCAL_SIGMA[camera.calibrated] if stated is None else math.hypot(stated, LENS_DRIFT)
 
 
 class Place(NamedTuple):
@@ -38,6 +44,7 @@ class Ranger:
     def __init__(self, camera: Camera, mount: Mount, settings: RangingSettings) -> None:
         self._camera, self._mount, self._settings = camera, mount, settings
         self._as_mounted = Heading(mount.tilt_deg, 0.0, mount.sigma("tilt_deg"))
+        self._errors = mount.errors(settings.method)
         self._riders: dict[int, tuple[int, FusedEstimator]] = {}
 
     def update(self, tracks: Tracks) -> Gaps:
@@ -48,6 +55,11 @@ class Ranger:
         gaps = []
         for track in tracks.tracks:
             place = self._fused(now_ns, track, heading, axes) if fused else self._as_the_paper(track, axes)
+            place = place._replace(
+                range_m=place.range_m * self._errors.scale,
+                shared_sigma_m=place.shared_sigma_m * self._errors.shared_factor,
+                own_sigma_m=place.own_sigma_m * self._errors.own_factor,
+            )
             if 0 < place.range_m < FARTHEST_M and math.isfinite(sum(place)):
                 shared_m = math.hypot(place.shared_sigma_m, self._mount.sigma("offset_m"), EDGE_SIGMA_M)
                 distance_m, sigma_m = (
@@ -79,7 +91,7 @@ class Ranger:
         edge_m = edge_before_tyre_m(self._mount.camera_height_m * (sight.ground is not None), tyre_m)
         range_m = max(line.along_m + beside_m * math.sin(line.bearing_rad) - edge_m, 0.1)
         shared, own = estimator.sigmas()
-        shared, reach_m = math.hypot(shared, FOCAL_SIGMA[self._camera.calibrated]), max(tyre_m, 0.5)
+        shared, reach_m = math.hypot(shared, focal_sigma(self._camera)), max(tyre_m, 0.5)
         lateral_sigma_m = math.hypot(beside_m * shared, line.right_sigma_m, LATERAL_SIGMA_M)
         return Place(
             range_m, beside_m * math.cos(line.bearing_rad), lateral_sigma_m, shared * reach_m, own * reach_m
@@ -88,6 +100,9 @@ class Ranger:
     def _as_the_paper(self, track: Track, axes: Floats) -> Place:
         """The paper takes all of the error to be each sample's own."""
         range_m, sigma_m = self._by_the_paper(track)
+        if self._camera.focal_sigma is not None:  # in so far as it is worse than the paper's
+            excess = max(focal_sigma(self._camera) ** 2 - paper.FOCAL_SIGMA**2, 0)
+            sigma_m = math.hypot(sigma_m, range_m * math.sqrt(excess))
         right = sight_of(track, self._camera, axes).right
         line = station_at(range_m, self._as_mounted, self._mount.camera_height_m, yaw_known=False)
         lateral_sigma_m = math.hypot(right * sigma_m, line.right_sigma_m, LATERAL_SIGMA_M)
@@ -99,7 +114,9 @@ class Ranger:
         seen = sight_of(track, self._camera, LEVEL)
         focal_px, camera_m, tilt_rad = self._camera.fy_px, mount.camera_height_m, math.radians(mount.tilt_deg)
         tilt_sigma_rad = paper.IGNORED_TILT_SIGMA_RAD if "tilt_deg" in mount.assumed else paper.TILT_SIGMA_RAD
-        camera_sigma_m = mount.sigma("camera_height_m") * ("camera_height_m" in mount.assumed)
+        camera_sigma_m = mount.sigma("camera_height_m") * (
+            "camera_height_m" in mount.assumed or bool(mount.mount)
+        )
         if seen.ground is None:
             return math.inf, math.inf
         if method == "wheel":

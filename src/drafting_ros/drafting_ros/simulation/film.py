@@ -6,15 +6,20 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import astuple, dataclass, fields
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from drafting_ros.settings import Mount
-from drafting_ros.simulation.scenario import Scenario, Truth
+from drafting_ros.simulation.scenario import Lidar, Scenario, Truth
 from sport_core.boxes import Box
 from sport_core.camera import save_camera
 from sport_core.models.store import cache_folder
 from sport_core.results import progress, result_folder
 from sport_core.video import VideoWriter
 
+if TYPE_CHECKING:
+    from drafting_ros.simulation.renderer import Renderer
+
+LIDAR = "lidar"
 TRUTH_COLUMNS = ["frame", "actor", "kind", "range_m", "lateral_m", "distance_m", "visible"]
 
 
@@ -30,6 +35,10 @@ class Film:
     @property
     def camera_file(self) -> Path:
         return self.folder / "camera.yaml"
+
+    @property
+    def scans(self) -> Path:
+        return self.folder / LIDAR
 
     @property
     def mount(self) -> Mount:
@@ -67,13 +76,25 @@ def shoot(scenario: Scenario, folder: Path, inputs: Sequence[Path] = ()) -> Film
             video.write(frame.stamp_ns, frame.picture.bgr)
             for actor, kind, *numbers, box in map(astuple, truths):
                 table.writerow([index, actor, kind, *(round(number, 3) for number in (*numbers, *box))])
+        if scenario.lidar:
+            _record_scans(renderer, scenario.lidar, work / LIDAR)
     return Film(scenario, folder)
+
+
+def _record_scans(renderer: "Renderer", lidar: Lidar, bag: Path) -> None:
+    from drafting_ros.lidar.scans import CLOUD, encode_cloud
+    from drafting_ros.simulation.lidar import Scanner
+    from sport_core.bags import BagWriter, Record
+
+    with closing(BagWriter(bag)) as writer:
+        for scan in progress(Scanner(renderer, lidar), None, "scanning", "scans"):
+            writer.write(Record("/velodyne_points", scan.stamp_ns, encode_cloud(scan)), CLOUD)
 
 
 def cached(scenario: Scenario) -> Film:
     """The film, rendered only if this scenario has not been rendered by this renderer before."""
     digest = hashlib.sha256(scenario.model_dump_json().encode())
-    for name in ("figures", "raster", "renderer", "road", "shadows"):
+    for name in ("figures", "raster", "renderer", "road", "shadows", *[LIDAR] * bool(scenario.lidar)):
         digest.update(Path(__file__).with_name(f"{name}.py").read_bytes())
     film = Film(scenario, cache_folder() / "rides" / digest.hexdigest()[:16])
     return film if film.video.exists() else shoot(scenario, film.folder)

@@ -132,18 +132,38 @@ class Renderer:
             truths.append(Truth(actor, kind, range_m, lateral_m, distance_m, float(visible), box & picture))
         return truths
 
+    def bodies(self, time_s: float, with_leader: bool) -> list[Floats]:
+        """Everybody's capsules, in road axes."""
+        line = self.road.line(time_s)
+        bodies = [
+            self._posed(actor, figure.capsules(time_s), self._place_m(actor, time_s), line, time_s)
+            for actor, figure in enumerate(self._figures)
+        ]
+        if with_leader:
+            bodies.append(
+                self._posed(None, self._leader.capsules(time_s), (-self.scenario.offset_m, 0), line, time_s)
+            )
+        return bodies
+
+    def _posed(
+        self, actor: int | None, capsules: Floats, place_m: tuple[float, float], line: Line, time_s: float
+    ) -> Floats:
+        """No actor is the leader."""
+        sway = 0.0 if actor is None else self._sway(actor, time_s + 0.4)
+        front_m, heading_rad = line.place(*place_m)
+        slope = line.place(place_m[0] + 1, place_m[1])[0][2] - front_m[2]
+        on_wheels = actor is None or self._figures[actor].kind in ("cyclist", "motorbike")
+        lean_rad = on_wheels * self.road.lean_rad(time_s, place_m[0])
+        angles_rad = [math.radians(1.2 * sway) - lean_rad, -slope, math.radians(1.5 * sway) + heading_rad]
+        ends = Rotation.from_euler("xyz", angles_rad).apply(capsules[:, :6].reshape(-1, 3)) + front_m
+        return np.column_stack([ends.reshape(-1, 6), capsules[:, 6:]])
+
     def _project(
         self, actor: int, capsules: Floats, place_m: tuple[float, float], view: View, time_s: float
     ) -> Floats:
         """The actor's capsules in pixels, farthest first."""
-        sway = self._sway(actor, time_s + 0.4)
-        front_m, heading_rad = view.line.place(*place_m)
-        slope = view.line.place(place_m[0] + 1, place_m[1])[0][2] - front_m[2]
-        on_wheels = self._figures[actor].kind in ("cyclist", "motorbike")
-        lean_rad = on_wheels * self.road.lean_rad(time_s, place_m[0])
-        angles_rad = [math.radians(1.2 * sway) - lean_rad, -slope, math.radians(1.5 * sway) + heading_rad]
-        ends = Rotation.from_euler("xyz", angles_rad).apply(capsules[:, :6].reshape(-1, 3))
-        optical = ((ends + front_m - view.camera_m) @ view.to_road).reshape(-1, 2, 3)
+        ends = self._posed(actor, capsules, place_m, view.line, time_s)[:, :6].reshape(-1, 3)
+        optical = ((ends - view.camera_m) @ view.to_road).reshape(-1, 2, 3)
         depths_m = optical[:, :, 2]
         order = np.argsort(-depths_m.mean(axis=1))
         order = order[depths_m[order].min(axis=1) > NEAREST_DRAWN_M]

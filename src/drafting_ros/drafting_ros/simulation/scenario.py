@@ -53,7 +53,9 @@ class Lidar(Settings):
     )
     height_m: float = Field(1.0, ge=0.3, le=3, description="above the road")
     lateral_m: float = Field(-3, ge=-10, le=10, description="of the cargo bike, which keeps between the two")
-    clock_offset_s: float = Field(0, ge=-1e9, le=1e9, description="camera's time less the LiDAR's")
+    late_s: float = Field(
+        0, ge=-60, le=60, description="by which it starts after the camera, on a clock of its own"
+    )
 
 
 class Scenario(Settings):

@@ -1,0 +1,1 @@
+"""A small detector of race bikes, from a team's own footage."""
