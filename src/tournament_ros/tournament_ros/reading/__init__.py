@@ -1,0 +1,1 @@
+"""The files that users bring: formats, teams and results."""

@@ -1,0 +1,76 @@
+"""YAML in which every value is text, no key is repeated, and nesting and aliases are bounded."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from sport_core.errors import InputError
+
+MOST_BYTES = 100_000
+MOST_DEPTH = 10
+MOST_VALUES = 20_000
+
+
+class _TextLoader(yaml.SafeLoader):
+    """Plain YAML would read the group NO as false, and the places 1.1 and 1.10 as one number."""
+
+    def resolve(self, kind: type, value: str, implicit: tuple[bool, bool]) -> Any:
+        return super().resolve(kind, value, (value == "<<", False))  # type: ignore[no-untyped-call]
+
+
+@dataclass
+class _Open:
+    anchor: str | None
+    values_before: int
+    keys: set[str] | None
+    children: int = 0
+
+
+def _line(mark: Any) -> str:
+    return f"line {mark.line + 1}: " if mark else ""
+
+
+def _check(data: bytes, path: Path) -> None:
+    """Reads events only, so that nothing is built from a file that aliases would blow up."""
+    stack: list[_Open] = []
+    sizes: dict[str | None, int] = {}
+    values = 0
+    for event in yaml.parse(data, _TextLoader):
+        line = _line(event.start_mark)
+        if isinstance(event, yaml.CollectionEndEvent):
+            closed = stack.pop()
+            sizes[closed.anchor] = values - closed.values_before
+        if not isinstance(event, yaml.NodeEvent):
+            continue
+        if stack:
+            parent = stack[-1]
+            if parent.keys is not None and parent.children % 2 == 0 and isinstance(event, yaml.ScalarEvent):
+                if event.value in parent.keys:
+                    raise InputError(path, f"{line}'{event.value[:40]}' is listed twice")
+                parent.keys.add(event.value)
+            parent.children += 1
+        if isinstance(event, yaml.CollectionStartEvent):
+            keys: set[str] | None = set() if isinstance(event, yaml.MappingStartEvent) else None
+            stack.append(_Open(event.anchor, values, keys))
+            sizes[event.anchor] = MOST_VALUES + 1  # an alias inside its own anchor has no end
+        values += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
+        if len(stack) > MOST_DEPTH:
+            raise InputError(path, f"{line}nested more than {MOST_DEPTH} deep")
+        if values > MOST_VALUES:
+            raise InputError(path, f"{line}more than {MOST_VALUES:,} values, with its aliases written out")
+
+
+def read_guarded(path: Path) -> Any:
+    with path.open("rb") as file:
+        data = file.read(MOST_BYTES + 1)
+    if len(data) > MOST_BYTES:
+        raise InputError(path, f"larger than {MOST_BYTES // 1000} kB, so not a format")
+    try:
+        _check(data, path)
+        return yaml.load(data, _TextLoader)
+    except yaml.MarkedYAMLError as error:
+        raise InputError(path, f"{_line(error.problem_mark)}not valid YAML: {error.problem}") from None
+    except (yaml.YAMLError, ValueError, LookupError) as error:
+        raise InputError(path, f"not valid YAML in UTF-8: {error}") from None

@@ -1,0 +1,1 @@
+"""Questions that need many tournaments: sweeps, random draws, noisy strengths and seedings."""
