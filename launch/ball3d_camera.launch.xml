@@ -1,0 +1,22 @@
+<launch>
+  <!-- One camera and its detector, in a namespace of their own. ball3d.launch.xml includes it for each. -->
+  <arg name="name"/>
+  <arg name="source"/>
+  <arg name="camera"/>
+  <group>
+    <push-ros-namespace namespace="$(var namespace)"/>
+    <node if="$(var driver)" pkg="sport_core" exec="camera" namespace="$(var name)" ros_args="--log-level $(var log_level)" output="screen">
+      <param name="source" value="$(var source)"/>
+      <param name="camera" value="$(var camera)"/>
+      <param name="frame_id" value="$(var name)_optical_frame"/>
+      <param name="answer_topic" value="candidates"/>
+      <param name="wait_for" value="detector"/>
+      <param name="rate" value="$(var rate)"/>
+      <param name="lockstep" value="$(var lockstep)"/>
+      <param from="$(var params_file)"/>
+    </node>
+    <node pkg="ball3d_ros" exec="detector" namespace="$(var name)" ros_args="--log-level $(var log_level)" output="screen">
+      <param from="$(var params_file)"/>
+    </node>
+  </group>
+</launch>

@@ -1,0 +1,1 @@
+"""3D ball flight from unsynchronised cameras."""

@@ -1,0 +1,1 @@
+"""Rallies with known truth: played, seen through cameras, and filmed."""
