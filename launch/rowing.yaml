@@ -1,0 +1,4 @@
+# Parameters for the rowing nodes; see docs/reference.md.
+/**:
+  ros__parameters:
+    rigging: auto

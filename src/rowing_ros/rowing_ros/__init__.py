@@ -1,0 +1,1 @@
+"""Rowing technique from oarlock, IMU and ergometer data."""

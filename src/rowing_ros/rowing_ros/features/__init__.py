@@ -1,0 +1,1 @@
+"""Each feature, defined once: its name, unit, meaning and formula."""

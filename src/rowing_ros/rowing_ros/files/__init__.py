@@ -1,0 +1,1 @@
+"""Readers. `recognise.read_recording` picks one by a file's content."""

@@ -1,0 +1,112 @@
+"""Ergometers without an export: their Bluetooth packets, and a flywheel's bare impulses."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from rowing_ros.files.layouts import Export
+from rowing_ros.files.logs import logged, mean_curve
+from rowing_ros.files.sheet import Sheet
+from rowing_ros.flywheel import row_flywheel
+from rowing_ros.phases import phases
+from rowing_ros.recording import NO_SEAT, Recording, check_duration
+from rowing_ros.settings import FileSettings
+from rowing_ros.strokes import LONGEST_CYCLE_S
+from sport_core.clock import to_ns, to_s
+from sport_core.ergometers.packets import PacketDecoder
+from sport_core.ergometers.reading import ErgometerReading
+from sport_core.errors import InputError
+
+OF_A_STROKE = {
+    "rate_spm": "rate_spm",
+    "speed_m_s": "speed_m_s",
+    "power_w": "power_w",
+    "heart_rate_bpm": "heart_rate_bpm",
+    "drag_factor": "drag_factor",
+    "handle_distance_m": "drive_length_m",
+    "drive_s": "drive_time_s",
+    "recovery_s": "recovery_time_s",
+    "peak_force_n": "peak_force_n",
+    "mean_force_n": "mean_force_n",
+    "work_j": "stroke_work_j",
+}
+IMPULSE = re.compile(r'\s*"?(\d*[.,]\d+(?:e-?\d+)?|\d+(?:e-\d+)?)"?[\s,;]*', re.IGNORECASE)
+FORCE_CURVE = "handle force (N)"
+
+
+def from_readings(path: Path, readings: Sequence[ErgometerReading]) -> Recording:
+    """A stroke takes its time from the first packet that counts it, and its values from the last."""
+    packets = pd.DataFrame(map(vars, readings))
+    if packets.empty or packets["strokes"].isna().all():
+        raise InputError(path, "no packet of the ergometer counts rowing strokes")
+    numbers = packets[["strokes", "elapsed_s", "distance_m", *OF_A_STROKE.values()]].astype(float)
+    count = numbers["strokes"].ffill().fillna(0)
+    values = numbers[list(OF_A_STROKE.values())].groupby(count.diff().ne(0).cumsum()).transform("last")
+    table = values.set_axis(list(OF_A_STROKE), axis=1).assign(
+        time_s=packets["stamp_ns"].map(to_s), count=count, distance_m=numbers["distance_m"].ffill()
+    )
+    curves = {FORCE_CURVE: [np.array(r.force_curve_n) for r in readings if r.force_curve_n]}
+    elapsed_s = numbers["elapsed_s"].dropna()
+    finished_s = elapsed_s[~(elapsed_s.shift(-1) >= elapsed_s / 2)].sum()  # it restarts with each interval
+    return logged(
+        path, readings[0].device, table, True, {"duration_s": finished_s} if finished_s else {}, curves
+    )
+
+
+def read_capture(export: Export) -> Recording:
+    decoder, readings, path = PacketDecoder(), [], export.sheet.path
+    for line, row in zip(export.lines, export.table().itertuples(), strict=True):
+        try:
+            readings.append(
+                decoder.decode(row.characteristic.zfill(4), bytes.fromhex(row.payload), to_ns(row.time_s))
+            )
+        except (ValueError, InputError) as error:
+            raise InputError(path, f"line {line + 1}: {error}") from None
+    recording = from_readings(path, [reading for reading in readings if reading])
+    return replace(recording, device=export.layout.device, rows=len(export.lines))
+
+
+def is_impulses(sheet: Sheet) -> bool:
+    """One small number on each line, below at most a title."""
+    matches = [
+        IMPULSE.fullmatch(sheet.lines[line][:100]) for line in sheet.filled(0, min(len(sheet.lines), 60))
+    ][3:]
+    return (
+        len(matches) > 10
+        and all(matches)
+        and np.median([float(m[1].replace(",", ".")) for m in matches if m]) < 2
+    )
+
+
+def read_impulses(sheet: Sheet, settings: FileSettings) -> Recording:
+    if not settings.impulses_per_turn or not settings.inertia_kg_m2:
+        raise InputError(sheet.path, "flywheel impulses need --impulses-per-turn and --inertia")
+    gaps = []
+    for line in sheet.filled(0):
+        if number := IMPULSE.fullmatch(sheet.lines[line][:100]):
+            gaps.append(float(number[1].replace(",", ".")))
+        elif gaps:
+            raise InputError(
+                sheet.path, f"line {line + 1}: '{sheet.lines[line][:40]}' is not a time between impulses"
+            )
+    gaps_s = np.array([gap for gap in gaps if gap > 0])
+    check_duration(sheet.path, gaps_s.sum())
+    drag = settings.drag_factor and settings.drag_factor / 1e6
+    rowed = row_flywheel(
+        gaps_s, settings.impulses_per_turn, settings.inertia_kg_m2, drag, settings.sprocket_radius_m
+    )
+    if rowed is None:
+        raise InputError(sheet.path, "the flywheel shows no stroke with a coast after it")
+    after_rest = ~(rowed.strokes["time_s"].diff() <= LONGEST_CYCLE_S).to_numpy()
+    strokes = rowed.strokes.assign(
+        stroke=rowed.strokes.index + 1, seat=NO_SEAT, **phases(after_rest, np.zeros_like(after_rest), True)
+    )
+    mean = None if rowed.force_curves_n is None else mean_curve(list(rowed.force_curves_n))
+    curves = {} if mean is None else {FORCE_CURVE: mean}
+    return Recording(
+        sheet.path, "flywheel", len(gaps), log=strokes, curves=curves, totals=rowed.totals, indoor=True
+    )

@@ -1,0 +1,1 @@
+"""Classifiers, forward selection and folds. They know nothing of rowing."""
