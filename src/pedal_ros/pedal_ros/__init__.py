@@ -1,0 +1,1 @@
+"""Pedal torque from a camera, motion capture or a crank IMU."""

@@ -1,0 +1,1 @@
+"""Files and bags to tracks and logs."""

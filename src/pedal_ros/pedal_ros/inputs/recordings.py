@@ -1,0 +1,132 @@
+"""Any recording of a pedal, as a track."""
+
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from pedal_ros.brake import BrakeLog
+from pedal_ros.inputs.mocap_files import read_capture
+from pedal_ros.inputs.tables import read_brake_table, read_track
+from pedal_ros.mocap import in_the_plane
+from pedal_ros.settings import MocapSettings, Side
+from pedal_ros.tracks import GyroTrack, Markers, MarkerTrack, NoCrankError, Track
+from pedal_ros.vision.tracker import MarkerTracker
+from sport_core.camera import Camera, load_camera
+from sport_core.errors import InputError
+from sport_core.footage import Footage, is_bag
+from sport_core.footage_settings import FootageSettings
+from sport_core.results import progress
+from sport_core.sensors import ImuSample
+from sport_core.threads import ahead
+
+if TYPE_CHECKING:
+    from sport_core.bags import Bag
+
+Sample = TypeVar("Sample", Markers, ImuSample)
+
+TABLE_SUFFIXES = {".csv", ".tsv", ".txt"}
+CAPTURE_SUFFIXES = {".c3d", ".trc"}
+
+
+@dataclass(frozen=True)
+class Recording:
+    kind: str
+    track: Track
+    brake: BrakeLog | None = None
+    side: Side | None = None
+    """Where the file says."""
+    markers: dict[str, list[str]] = field(default_factory=dict)
+
+
+def read_recording(
+    path: Path,
+    footage: FootageSettings | None = None,
+    mocap: MocapSettings | None = None,
+    side: Side | None = None,
+) -> Recording:
+    """May raise `NoCrankError`."""
+    footage = footage or FootageSettings()
+    camera = load_camera(footage.camera) if footage.camera else None
+    if path.suffix.lower() in CAPTURE_SUFFIXES:
+        chosen = in_the_plane(read_capture(path), mocap or MocapSettings(), side)
+        names = {"pedal_markers": chosen.pedal, "frame_marker_names": chosen.frame}
+        return Recording("motion capture", chosen.track, side=chosen.side, markers=names)
+    if path.suffix.lower() in TABLE_SUFFIXES:
+        track = read_track(path)
+        if isinstance(track, GyroTrack):
+            return Recording("gyroscope", track)
+        return Recording("markers", replace(track, camera=camera))
+    if is_bag(path):
+        return _read_bag(path, footage, camera)
+    return Recording("video", _filmed(path, footage, None)[0])
+
+
+def read_brake_log(path: Path) -> BrakeLog:
+    if is_bag(path):
+        from sport_core.bags import Bag
+
+        if log := _ergometer(Bag(path), None):
+            return log
+        raise InputError(path, "the bag holds no ergometer readings")
+    if path.suffix.lower() == ".fit":
+        from pedal_ros.inputs.power_meter import read_power
+
+        return read_power(path).as_brake_log()
+    return read_brake_table(path)
+
+
+def _filmed(path: Path, settings: FootageSettings, own: Camera | None) -> tuple[MarkerTrack, int]:
+    """Reads as far as it takes to learn the markers, and then from the start, so that no turn is lost."""
+    search, footage = MarkerTracker(), Footage(path, settings)
+    camera = footage.camera if settings.camera or own else None
+    for frame in progress(footage, footage.frame_count, "searching"):
+        search.update(frame)
+        if search.target:
+            break
+    else:
+        raise NoCrankError("no two markers go round together; the pedal needs two LEDs or coloured stickers")
+    tracker = MarkerTracker(search.target)
+    with closing(ahead(Footage(path, settings), 8)) as frames:
+        samples = [tracker.update(frame) for frame in progress(frames, footage.frame_count, "tracking")]
+    return MarkerTrack.of(samples, samples[0].stamp_ns, camera), samples[0].stamp_ns
+
+
+def _read_bag(path: Path, footage: FootageSettings, camera: Camera | None) -> Recording:
+    from pedal_ros.messages import MARKERS  # these are slow to import
+    from sport_core import messages
+    from sport_core.bags import Bag
+
+    bag, track = Bag(path), None
+    images = bag.image_topic(footage.topic)
+    own = bag.camera(images or "/image_raw")
+    if images:
+        kind, (track, origin_ns) = "video", _filmed(path, footage, own)
+    elif topics := bag.topics_of(MARKERS.type_name):
+        markers = _in_order([MARKERS.decode(record.data) for record in bag.records(topics[:1])])
+        kind, origin_ns = "markers", markers[0].stamp_ns
+        track = MarkerTrack.of(markers, origin_ns, camera or own)
+    elif topics := bag.topics_of(messages.IMU):
+        samples = _in_order([sample for sample in bag.readings(topics[0]) if isinstance(sample, ImuSample)])
+        if not samples:
+            raise InputError(path, f"no message on {topics[0]} has both a turn rate and an acceleration")
+        gyro = GyroTrack.of(samples, samples[0].stamp_ns)
+        return Recording("gyroscope", gyro, _ergometer(bag, samples[0].stamp_ns))
+    else:
+        raise InputError(path, "the bag holds neither images, pedal markers nor an IMU")
+    return Recording(kind, track, _ergometer(bag, origin_ns))
+
+
+def _in_order(samples: list[Sample]) -> list[Sample]:
+    return sorted(
+        {sample.stamp_ns: sample for sample in samples}.values(), key=lambda sample: sample.stamp_ns
+    )
+
+
+def _ergometer(bag: "Bag", origin_ns: int | None) -> BrakeLog | None:
+    from sport_core.ergometers.messages import ERGOMETER
+
+    readings = [ERGOMETER.decode(r.data) for r in bag.records(bag.topics_of(ERGOMETER.type_name)[:1])]
+    return (
+        BrakeLog.of(readings, readings[0].stamp_ns if origin_ns is None else origin_ns) if readings else None
+    )
