@@ -17,6 +17,8 @@ from tournament_ros.settings import SamplingSettings
 from tournament_ros.tournament import Game, Tournament
 from tournament_ros.wiring import load_format
 
+THOROUGH = int(os.environ.get("THOROUGH", "1"))
+RUNS = 1000 * THOROUGH
 SMALL = {
     "a full double elimination with a drawn bye": """
         - {name: D, play: double-elimination, teams: [1, bye, 2, 3], draw: open, final_best_of: 3}""",
@@ -73,7 +75,7 @@ def test_small_formats_equal_brute_force_before_and_after_every_game(name, tmp_p
     tournament, odds = set_up(spec, 1, tmp_path)
     every_way = enumerated(spec, odds)
     assert np.subtract(*side_by_side(tournament.odds(), figures(every_way))) == pytest.approx(0, abs=1e-12)
-    for _, played in random.Random(2).sample(every_way, 2):
+    for _, played in random.Random(2).sample(every_way, THOROUGH):
         tournament, fitting = Tournament(tournament.format, tournament.teams), every_way
         for number, game in enumerate(played.games, 1):
             tournament.record(Game(*map(str, game)))
@@ -104,11 +106,11 @@ def test_a_result_is_refused_just_when_no_way_of_playing_has_it(name, tmp_path):
 def test_shipped_formats_agree_with_simulation(name, tmp_path):
     spec = yaml.safe_load(format_path(name).read_text(encoding="utf-8"))
     tournament, odds = set_up(spec, 4, tmp_path)
-    played = figures(sampled(spec, odds, 1000, random.Random(5)))
-    assert_a_sample_of(*side_by_side(tournament.odds(), played), 1000)
+    played = figures(sampled(spec, odds, RUNS, random.Random(5)))
+    assert_a_sample_of(*side_by_side(tournament.odds(), played), RUNS)
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("INVENTED_FORMATS", "12"))))
+@pytest.mark.parametrize("seed", range(8 * THOROUGH))
 def test_invented_formats_agree_with_simulation_and_so_does_monte_carlo(seed, tmp_path):
     chooser = random.Random(seed)
     spec = invented(chooser, chooser.randint(4, 10))

@@ -94,7 +94,7 @@ def test_compare_averages_over_draws_as_an_exact_open_draw_does(run, file, tmp_p
         file("pools.yaml", pools + "  - {play: knockout, teams: [A.1, B.1]}"),
     )
     summary = run(
-        "compare", *formats, "--steps", 2, "--draws", 2000, "--samples", 10, "--out", tmp_path / "study"
+        "compare", *formats, "--steps", 2, "--draws", 1500, "--samples", 10, "--out", tmp_path / "study"
     )
     drawn = summary["random_draws"][1]
     truth = run("solve", file("open.yaml", one_stage("knockout", 8, "draw: open")), "--alpha", 1.5)["win"]

@@ -2,8 +2,10 @@
 
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 
+@lru_cache(4096)
 def tidy(name: str) -> str:
     return " ".join(unicodedata.normalize("NFC", name).split())
 

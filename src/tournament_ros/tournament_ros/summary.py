@@ -1,6 +1,6 @@
 """The odds of one tournament as summary.json and as tables."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import combinations
 from pathlib import Path
 from typing import Any
@@ -10,8 +10,7 @@ import numpy as np
 from sport_core.results import Summary, versioned
 from sport_core.tables import write_table
 from tournament_ros.engine.arrays import Floats
-from tournament_ros.engine.solver import Odds, mean_of
-from tournament_ros.engine.standings import TIES
+from tournament_ros.engine.solver import Odds, mean_of, standard_error
 from tournament_ros.settings import SamplingSettings
 from tournament_ros.tournament import Tournament
 
@@ -68,32 +67,22 @@ def summarised(
 
 
 def write_tables(folder: Path, summary: Summary) -> None:
-    stages = summary["reach"] | {"win": summary["win"]}
-    write_table(
-        folder / "odds.csv",
-        ["team", "seed", "stage", "probability"],
-        (
-            {"team": team, "seed": summary["seeds"][team], "stage": stage, "probability": chances[team]}
-            for team in summary["win"]
-            for stage, chances in stages.items()
-        ),
+    def write(name: str, keys: list[str], rows: Iterable[tuple[Any, ...]]) -> None:
+        """Each row ends in a chance."""
+        names = [*keys, "probability", "error"]
+        cells = ((*row, standard_error(row[-1], summary["runs"])) for row in rows)
+        write_table(folder / name, names, (dict(zip(names, each, strict=True)) for each in cells))
+
+    seeds, stages = summary["seeds"], summary["reach"] | {"win": summary["win"]}
+    reach = ((team, seeds[team], stage, stages[stage][team]) for team in summary["win"] for stage in stages)
+    meetings = (
+        (team, rival, games, chance)
+        for team, rival in combinations(seeds, 2)
+        for games, chance in enumerate(summary["meetings"][team][rival])
+        if chance
     )
-    write_table(
-        folder / "meetings.csv",
-        ["team", "opponent", "games", "probability"],
-        (
-            {"team": team, "opponent": rival, "games": games, "probability": chance}
-            for team, rival in combinations(summary["seeds"], 2)
-            for games, chance in enumerate(summary["meetings"][team][rival])
-            if chance
-        ),
-    )
-    totals = summary["games"]["distribution"].items()
-    write_table(
-        folder / "game_totals.csv",
-        ["games", "probability"],
-        ({"games": games, "probability": chance} for games, chance in totals),
-    )
-    write_table(
-        folder / "ties.csv", ["pool", *TIES], ({"pool": p, **ties} for p, ties in summary["ties"].items())
-    )
+    ties = ((pool, *tie) for pool, kinds in summary["ties"].items() for tie in kinds.items())
+    write("odds.csv", ["team", "seed", "stage"], reach)
+    write("meetings.csv", ["team", "opponent", "games"], meetings)
+    write("game_totals.csv", ["games"], summary["games"]["distribution"].items())
+    write("ties.csv", ["pool", "tie"], ties)

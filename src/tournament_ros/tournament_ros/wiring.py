@@ -136,8 +136,8 @@ class _Wiring:
         drawn: dict[int, int] = {}
         for number, balls in enumerate(pots, 1):
             inputs = tuple(slot for ball in balls for slot in ball)
-            if len(set(map(len, balls))) != 1:
-                raise self._error(f"pot {number} needs entries that each bring the same number of teams")
+            if len(balls) < 2 or len(set(map(len, balls))) > 1:
+                raise self._error(f"pot {number} needs two or more entries that each bring as many teams")
             if len(set(inputs) - drawn.keys()) < len(inputs):
                 raise self._error(f"pot {number} holds a team that is listed twice in the pots")
             local = any(set(inputs) <= set(group) for group in groups)

@@ -44,8 +44,12 @@ class Odds:
         return np.lexsort(-np.round([*self.reach.values(), self.win], 12))
 
     def error(self, chance: float) -> float:
-        """One standard error. A sample that shows nothing still leaves room for one run in all."""
-        return 0.0 if self.runs is None else (max(chance * (1 - chance), 1 / self.runs) / self.runs) ** 0.5
+        return standard_error(chance, self.runs)
+
+
+def standard_error(chance: float, runs: int | None) -> float:
+    """A sample that shows nothing still leaves room for one run in all."""
+    return 0.0 if runs is None else float(max(chance * (1 - chance), 1 / runs) / runs) ** 0.5
 
 
 def mean_of(distribution: Floats) -> Floats:

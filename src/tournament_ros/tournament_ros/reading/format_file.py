@@ -60,15 +60,10 @@ class StageFile(Settings):
             return stage
         if ("teams" in stage) == ("groups" in stage):
             raise ValueError("needs either teams, a list, or groups, a list for each name")
-        if "teams" not in stage:
-            return stage
+        groups = stage["groups"] if "groups" in stage else {str(stage.get("name")): stage["teams"]}
+        bare_ranges = isinstance(groups, dict) and all(isinstance(each, str) for each in groups.values())
         rest = {key: value for key, value in stage.items() if key != "teams"}
-        bare_range = isinstance(stage["teams"], str) and stage.get("play") != "round-robin"
-        return {
-            "order": "seeded" if bare_range else None,
-            **rest,
-            "groups": {stage.get("name"): stage["teams"]},
-        }
+        return {"order": "seeded" if bare_ranges else None, **rest, "groups": groups}
 
     @field_validator("best_of", "final_best_of")
     @classmethod

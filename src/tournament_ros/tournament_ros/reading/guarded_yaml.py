@@ -16,8 +16,8 @@ MOST_VALUES = 20_000
 class _TextLoader(yaml.SafeLoader):
     """Plain YAML would read the group NO as false, and the places 1.1 and 1.10 as one number."""
 
-    def resolve(self, kind: type, value: str, implicit: tuple[bool, bool]) -> Any:
-        return super().resolve(kind, value, (value == "<<", False))  # type: ignore[no-untyped-call]
+    def resolve(self, kind: Any, value: Any, implicit: Any) -> Any:
+        return super().resolve(kind, value, (value == "<<", False))
 
 
 @dataclass
@@ -44,6 +44,8 @@ def _check(data: bytes, path: Path) -> None:
             sizes[closed.anchor] = values - closed.values_before
         if not isinstance(event, yaml.NodeEvent):
             continue
+        if getattr(event, "tag", None):
+            raise InputError(path, f"{line}a format needs no YAML tags")
         if stack:
             parent = stack[-1]
             if parent.keys is not None and parent.children % 2 == 0 and isinstance(event, yaml.ScalarEvent):
@@ -72,5 +74,5 @@ def read_guarded(path: Path) -> Any:
         return yaml.load(data, _TextLoader)
     except yaml.MarkedYAMLError as error:
         raise InputError(path, f"{_line(error.problem_mark)}not valid YAML: {error.problem}") from None
-    except (yaml.YAMLError, ValueError, LookupError) as error:
+    except yaml.YAMLError as error:
         raise InputError(path, f"not valid YAML in UTF-8: {error}") from None

@@ -1,6 +1,7 @@
 """Tells the kind of a table from its header."""
 
 import csv
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -31,6 +32,6 @@ def layout_in(rows: Sequence[Sequence[str]], layouts: Iterable[Layout]) -> Layou
 
 def team_name(table: Table, cell: str) -> str:
     name = tidy(cell)
-    if not 0 < len(name) <= LONGEST_NAME or not name.isprintable():
+    if not 0 < len(name) <= LONGEST_NAME or re.search(r"[\x00-\x1f\x7f-\x9f]", name):
         raise table.error(f"a team needs a printable name of 1 to {LONGEST_NAME} characters")
     return name

@@ -1,8 +1,8 @@
 """Tables of the odds between every two teams: square, or with a row for each pair."""
 
 import math
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Sequence
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -22,10 +22,13 @@ Cell = tuple[str, str, str]
 
 
 def square_layout(rows: Sequence[Sequence[str]]) -> Layout | None:
-    """The header of a table whose columns are named like its rows."""
-    for header, below in pairwise(rows):
-        if len(header) > 2 and below[0] and below[0] in header[1:]:
-            return (header[0], *filter(None, header[1:]))
+    """Of a table with a column whose cells name other columns: that column, and then the others."""
+    for index, header in enumerate(rows):
+        for column, title in enumerate(header):
+            others = [name for name in header if name and name != title]
+            below = {row[column] for row in rows[index + 1 : index + 5] if len(row) > column}
+            if len(below.intersection(others)) > 1:
+                return (title, *others)
     return None
 
 
@@ -35,6 +38,8 @@ def read_pairs(path: Path, layout: Layout) -> tuple[list[str], Floats]:
 
 
 def read_square(path: Path, layout: Layout) -> tuple[list[str], Floats]:
+    if len(layout) > 2 * MOST_TEAMS:
+        raise InputError(path, f"more than {MOST_TEAMS} teams")
     table, rows = Table(path, layout), {}
     for first, *cells in table:
         name = team_name(table, first)
@@ -42,17 +47,9 @@ def read_square(path: Path, layout: Layout) -> tuple[list[str], Floats]:
             raise table.error(f"{name} is listed twice")
         if column_name(name) not in layout[1:]:
             raise table.error(f"{name} has a row but no column")
-        rows[column_name(name)] = name, cells
-    if lacking := [column for column in layout[1:] if column not in rows]:
-        raise InputError(path, f"{lacking[0]} has a column but no row")
-
-    def cells_in_order() -> Iterator[Cell]:
-        for name, cells in rows.values():
-            by_column = dict(zip(layout[1:], cells, strict=True))
-            for column, (opponent, _) in rows.items():
-                yield name, opponent, "" if opponent == name else by_column[column]
-
-    return _odds(table, list(cells_in_order()))
+        rows[column_name(name)] = name, dict(zip(layout[1:], cells, strict=True))
+    pairs = product(rows.values(), rows.items())
+    return _odds(table, [(a, b, "" if a == b else row[column]) for (a, row), (column, (b, _)) in pairs])
 
 
 def _odds(table: Table, cells: Sequence[Cell]) -> tuple[list[str], Floats]:

@@ -67,14 +67,17 @@ def _jackson(alpha: float) -> str:
 def read_teams(path: Path, settings: StrengthSettings | None = None) -> Teams:
     """Without a seed column, the strongest team is seed 1."""
     settings, rows, seeds = settings or StrengthSettings(), top_rows(path), None
-    lists = [(name, column) for column in MODELS for name in NAMES]
+    rated = [(name, column) for column in MODELS for name in NAMES if column != SEEDS]
+    unrated = [*((name, SEEDS) for name in NAMES), *((name,) for name in NAMES)]
     if layout := layout_in(rows, PAIR_LAYOUTS):
         teams = _tabled(read_pairs, path, layout)
     elif layout_in(rows, GAME_LAYOUTS):
         teams = _fitted(path, settings)
-    elif layout := square_layout(rows):
+    elif not layout_in(rows, rated) and (layout := square_layout(rows)):
         teams = _tabled(read_square, path, layout)
-    elif layout := layout_in(rows, [*lists, *((name,) for name in NAMES)]):
+        if SEEDS in layout:
+            _, seeds = _listed(path, (layout[0], SEEDS), settings)
+    elif layout := layout_in(rows, [*rated, *unrated]):
         teams, seeds = _listed(path, layout, settings)
     else:
         raise InputError(
@@ -102,7 +105,7 @@ def _listed(path: Path, layout: Layout, settings: StrengthSettings) -> tuple[Tea
     table = Table(path, layout, [SEEDS] * (SEEDS not in layout))
     model = MODELS.get(layout[-1])
     if model is None and settings.fit is None and sum(map(bool, table.header)) > 1:
-        raise InputError(path, "has no column named rank, strength or elo")
+        raise InputError(path, "has no column named rank, strength or elo, nor a column for each team")
     names: dict[str, str] = {}
     values: list[float] = []
     seeds: dict[float, int] = {}
