@@ -42,6 +42,17 @@ def short_ride():
     return cached(Scenario(seed=77, duration_s=6, rate_hz=15, width_px=960, height_px=540, actors=actors))
 
 
+@pytest.fixture(scope="session")
+def rig_ride():
+    """A follower surges and drops back, beside a LiDAR that was started early."""
+    from drafting_ros.simulation.film import cached
+    from drafting_ros.simulation.scenario import Scenario
+
+    actors = [{"path": [(0, 12, 0.2), (4, 6, 0), (7, 10, -0.3), (9, 8, 0), (13, 15, 0.3)]}]
+    picture = {"rate_hz": 10, "width_px": 960, "height_px": 540}
+    return cached(Scenario(seed=78, duration_s=13, actors=actors, lidar={"late_s": -3.37}, **picture))
+
+
 @pytest.fixture
 def short_rule(tmp_path):
     path = tmp_path / "short.yaml"

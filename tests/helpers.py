@@ -14,7 +14,7 @@ from sport_core import messages
 from sport_core.bags import BagWriter, Record
 from sport_core.footage import Footage
 from sport_core.footage_settings import FootageSettings
-from sport_core.sensors import Fix
+from sport_core.sensors import Fix, ImuSample
 
 EPOCH_NS = 1_750_000_000_123_456_789
 
@@ -48,21 +48,15 @@ def write_video(
 def recorded(reading):
     """As a driver would publish it: an IMU has x along the lens and z up."""
     stamp_ns = EPOCH_NS + reading.stamp_ns
-    fields, unknown = {"header": messages.header(stamp_ns, "camera_link")}, np.zeros(9)
+    reading = reading._replace(stamp_ns=stamp_ns)
     if isinstance(reading, Fix):
-        topic, type_name = "/gnss/fix", messages.FIX
-        fields |= {"latitude": reading.latitude_deg, "longitude": reading.longitude_deg, "altitude": 0.0}
-        fields |= {"position_covariance": unknown, "position_covariance_type": 0}
-        fields["status"] = messages.make("sensor_msgs/msg/NavSatStatus", status=0, service=1)
-    else:
-        topic, type_name = "/rear/imu/data", messages.IMU
-        fields["orientation"] = messages.make("geometry_msgs/msg/Quaternion", x=0.0, y=0.0, z=0.0, w=1.0)
-        for name, (right, down, ahead) in zip(
-            ("angular_velocity", "linear_acceleration"), reading[1:], strict=True
-        ):
-            fields[name] = messages.make("geometry_msgs/msg/Vector3", x=ahead, y=-right, z=-down)
-        fields |= {f"{name}_covariance": unknown for name in list(fields)[1:]}
-    return Record(topic, stamp_ns, messages.serialised(messages.make(type_name, **fields))), type_name
+        return Record("/gnss/fix", stamp_ns, messages.encode_reading(reading)[1]), messages.FIX
+    along_the_lens = ((ahead, -right, -down) for right, down, ahead in reading[1:])
+    imu = messages.deserialised(
+        messages.encode_reading(ImuSample(stamp_ns, *along_the_lens))[1], messages.IMU, ""
+    )
+    imu.header.frame_id = "camera_link"
+    return Record("/rear/imu/data", stamp_ns, messages.serialised(imu)), messages.IMU
 
 
 def bag_of(film, path, type_name=messages.COMPRESSED_IMAGE, storage="mcap", sensors=False):

@@ -13,7 +13,9 @@ setup(
     name=name,
     version=manifest.findtext("version"),
     packages=find_packages(include=[name, f"{name}.*"]),
-    package_data={"": ["*.html", "*.yaml", "*/*.html", "*/*.js", "*/*.msg", "*/*.yaml"]},
+    package_data={
+        "": ["*.html", "*.json", "*.yaml", "*/*.html", "*/*.js", "*/*.json", "*/*.msg", "*/*.yaml"]
+    },
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{name}"]),
         (f"share/{name}", ["package.xml"]),

@@ -50,24 +50,24 @@ def _follower(gap: Gap, rgb: Rgb, remark: str = "", alpha: float = 1) -> Iterato
     ]
     bar_m = [(x_m + along_m, y_m + across_m, 0.04) for along_m, across_m in corners]
     yield Shape("intervals", LINE_LIST, (*WHITE, 1), (0.05, 0, 0), points_m=bar_m)
-    text = f"#{gap.rider}: {gap.distance_m:.1f} +/- {reach_m:.1f} m\n{remark}".strip()
-    yield _label("labels", text, (x_m - 0.85, y_m, 2.2))
+    text = f"#{gap.rider}\n{gap.distance_m:.1f}+/-{reach_m:.1f}m\n{remark}".strip()
+    yield _label("labels", text, (x_m - 0.85, y_m, 2.4))
 
 
 def _label(group: str, text: str, place_m: tuple[float, float, float]) -> Shape:
-    # RViz takes the width of a space from x.
-    return Shape(group, TEXT, (*WHITE, 1), (TEXT_M / 3, 0, TEXT_M), place_m, text=text)
+    # Humble's RViz draws a space a metre wide.
+    return Shape(group, TEXT, (*WHITE, 1), (0, 0, TEXT_M), place_m, text=text.replace(" ", "\n"))
 
 
 def _countdown(verdict: Verdict) -> str:
-    return "CALLED" if verdict.called else "" if verdict.left_s is None else f"{verdict.left_s:.0f} s left"
+    return "CALLED" if verdict.called else "" if verdict.left_s is None else f"{verdict.left_s:.0f}s"
 
 
 def verdict_shapes(verdicts: Verdicts, rule: Rule) -> Iterator[Shape]:
     zone_m = rule.zone_length_m, rule.zone_width_m, 0.01
     yield Shape("zone", CUBE, (*colour_of(verdicts.lamp.state), 0.35), zone_m, (-zone_m[0] / 2, 0, 0))
     status = verdicts.fault or (verdicts.exemption and f"exempt: {verdicts.exemption}")
-    yield _label("zone", f"{rule.name}\n{status}".strip(), (-0.85, 0, 2.2))
+    yield _label("zone", f"{rule.name}\n{status}".strip(), (-0.85, 0, 2.4))
     yield from _cyclist("leader", 0, 0, LEADER)
     for verdict in verdicts.verdicts:
         if verdict.gap.kind != UNCONFIRMED:

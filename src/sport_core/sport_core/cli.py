@@ -1,6 +1,7 @@
 """The ``sportsense`` command. Suites register under the entry-point group ``sportsense.suites``."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -87,12 +88,18 @@ def main(words: Sequence[str] | None = None) -> int:
     words = sys.argv[1:] if words is None else words
     # The matrices here are tiny; idle BLAS threads would only spin on the detector's cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     arguments = build_parser(words).parse_args(words)
     try:
         arguments.run(arguments)
+        sys.stdout.flush()
     except InputError as error:
         print(f"sportsense: {error}", file=sys.stderr)
         return 2
+    except BrokenPipeError:  # as in "| head"
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
     except OSError as error:
         print(f"sportsense: {InputError(error.filename or 'system', error)}", file=sys.stderr)
         return 2

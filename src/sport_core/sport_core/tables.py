@@ -13,6 +13,7 @@ import charset_normalizer
 from sport_core.errors import InputError
 
 MAX_TABLE_BYTES = 400_000_000
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # among many, a short text is often taken for the wrong one
 MOST_TITLE_LINES = 30
 SEPARATORS = ",;\t|"
 UNKNOWN = {"", "nan", "na", "n/a", "#n/a", "null", "none", "-"}
@@ -27,7 +28,7 @@ def column_name(cell: str) -> str:
 def read_text(path: Path) -> str:
     if path.stat().st_size > MAX_TABLE_BYTES:
         raise InputError(path, f"larger than {MAX_TABLE_BYTES // 10**6} MB")
-    return str(charset_normalizer.from_path(path).best() or "")
+    return str(charset_normalizer.from_path(path, cp_isolation=ENCODINGS).best() or "")
 
 
 class Table:

@@ -114,12 +114,12 @@ class VideoFile:
 
     def readings(self) -> Iterator[Reading]:
         """Of a GoPro's IMU and GPS. Its metadata track has no true clock in a sped-up or slowed video."""
-        return gpmf.readings(self._payloads() if self._stretch == 1 else ())
+        return gpmf.readings(self.payloads() if self._stretch == 1 else ())
 
     def gps_start(self) -> datetime | None:
-        return gpmf.start_time(self._payloads())
+        return gpmf.start_time(self.payloads())
 
-    def _payloads(self) -> Iterator[gpmf.Payload]:
+    def payloads(self) -> Iterator[gpmf.Payload]:
         with self._open() as container, suppress(av.FFmpegError):  # the frames' reader names any damage
             tracks = [s for s in container.streams.data if "GoPro MET" in s.metadata.get("handler_name", "")]
             for stream in container.streams:

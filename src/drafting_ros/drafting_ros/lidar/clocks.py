@@ -1,6 +1,5 @@
 """The offset between two sensors' clocks, from how the gap that both measure changes."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +14,7 @@ STEP_S, LONGEST_HOLE_S = 0.1, 0.35
 SHORTEST_OVERLAP_S = 8.0
 LEAST_SPEED_SPREAD_M_S = 0.1
 LEAST_CORRELATION, RIVAL_MISFIT = 0.7, 2.5
-FINE_STEP_S, FINE_REACH_S, TREND_S = 0.02, 0.6, 1.0
+REACH_S, USUAL_ERROR = 0.5, 0.01
 
 
 class Curve(NamedTuple):
@@ -82,22 +81,25 @@ def clock_offset_s(camera: Series, lidar: Series) -> float | None:
     curves = _nearest(camera), _nearest(lidar)
     if min(len(curve.times_s) for curve in curves) < 10 or (coarse_s := _coarse_offset_s(*curves)) is None:
         return None
-    times_s = np.arange(curves[1].times_s[0], curves[1].times_s[-1], FINE_STEP_S)
-
-    def quick_part(places_m: Floats) -> Floats:
-        """A camera's slow errors would pass for a delay."""
-        return _smoothed(places_m, 0.08 / FINE_STEP_S) - _smoothed(places_m, TREND_S / FINE_STEP_S)
-
-    true_m = quick_part(curves[1].at(times_s))
+    times_s = curves[1].times_s
+    times_s = times_s[
+        np.isfinite(sum(curves[0].at(times_s + coarse_s + s)[0] for s in (-REACH_S, 0, REACH_S)))
+    ]
+    true_m = curves[1].at(times_s)[0]
+    terms = np.column_stack([1 / true_m, np.ones(len(true_m))])  # the camera's bias and scale
 
     def misfit(offset_s: float) -> float:
-        total = 0.0
-        for seen_m, reference_m in zip(quick_part(curves[0].at(times_s + offset_s)), true_m, strict=True):
-            if (both := np.isfinite(seen_m + reference_m)).sum() > 10:
-                seen_m, reference_m = seen_m[both], reference_m[both]
-                gain = seen_m @ reference_m / (reference_m @ reference_m + 1e-12)
-                total += math.log(np.abs(seen_m - gain * reference_m).mean() + 1e-6)
-        return total
+        """Large errors count for little: where the camera is wrong, it is so for seconds together."""
+        shares, weights = (
+            np.nan_to_num(curves[0].at(times_s + offset_s)[0] / true_m, nan=1),
+            np.ones(len(true_m)),
+        )
+        for _ in range(8):
+            errors = np.abs(
+                shares - terms @ np.linalg.lstsq(terms * weights[:, None], shares * weights, rcond=None)[0]
+            )
+            weights = 1 / np.sqrt(errors + USUAL_ERROR)
+        return float(np.log1p(errors / USUAL_ERROR).mean())
 
-    bounds = coarse_s - FINE_REACH_S, coarse_s + FINE_REACH_S
+    bounds = coarse_s - REACH_S, coarse_s + REACH_S
     return float(minimize_scalar(misfit, bounds=bounds, method="bounded", options={"xatol": 1e-3}).x)

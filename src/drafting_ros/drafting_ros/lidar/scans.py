@@ -56,7 +56,7 @@ def decode_cloud(data: bytes, source: object) -> Scan:
 
 
 def encode_cloud(scan: Scan) -> bytes:
-    rows = np.column_stack([scan.points_m, scan.times_s]).astype("<f4")
+    rows = np.column_stack([scan.points_m, scan.times_s]).astype("<f4", order="C")
     fields = [
         messages.make("sensor_msgs/msg/PointField", name=name, offset=4 * index, datatype=7, count=1)
         for index, name in enumerate(("x", "y", "z", "time"))

@@ -102,7 +102,7 @@ class Calibration:
 
     def __init__(self, node: SportNode) -> None:
         self._node = node
-        self._camera: Camera | None = None
+        self.camera: Camera | None = None
         self._focal_sigma: float | None = None
         self._fields = b""
         self._topic = node.resolve_topic_name(INFO_TOPIC)
@@ -114,22 +114,22 @@ class Calibration:
         self._focal_sigma, self._fields = messages.deserialised(data, type_name, self._topic).data, b""
 
     def _take(self, camera: Camera) -> None:
-        self._camera = camera
+        self.camera = camera
 
     def _received(self, data: bytes, _: str) -> None:
         if data[12:] != self._fields:  # most differ from the last in nothing but the stamp
             try:
                 camera = messages.decode_camera(data, self._topic)
-                self._camera, self._fields = replace(camera, focal_sigma=self._focal_sigma), data[12:]
+                self.camera, self._fields = replace(camera, focal_sigma=self._focal_sigma), data[12:]
             except InputError as error:
-                self._camera, self._fields = None, b""
+                self.camera, self._fields = None, b""
                 self._node.health.problem(error)
 
     def wait(self) -> Camera | None:
         """Blocks a worker until there is a calibration; None if the process stops first."""
         health = self._node.health
         awaited = health.waiting_for
-        while (camera := self._camera) is None:
+        while (camera := self.camera) is None:
             health.waiting_for = self._topic
             if self._node.life.stopping.wait(0.02):
                 break

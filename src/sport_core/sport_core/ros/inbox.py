@@ -16,8 +16,8 @@ MOST_FRAMES = 120
 class Inbox(Generic[T]):
     """First in, first out; what has waited too long is dropped, so that latency stays bounded."""
 
-    def __init__(self, max_wait_s: float, on_drop: Callable[[], None]) -> None:
-        self._max_wait_s, self._on_drop = max_wait_s, on_drop
+    def __init__(self, max_wait_s: float, on_drop: Callable[[], None], most: int = MOST_FRAMES) -> None:
+        self._max_wait_s, self._on_drop, self._most = max_wait_s, on_drop, most
         self._items: deque[tuple[float, T]] = deque()
         self._changed = threading.Condition()
 
@@ -37,6 +37,6 @@ class Inbox(Generic[T]):
 
     def _shed(self) -> None:
         too_old = time.monotonic() - self._max_wait_s
-        while len(self._items) > (LOCKSTEP_FRAMES if self._items[0][0] < too_old else MOST_FRAMES):
+        while len(self._items) > (LOCKSTEP_FRAMES if self._items[0][0] < too_old else self._most):
             self._items.popleft()
             self._on_drop()

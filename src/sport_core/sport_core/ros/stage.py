@@ -4,16 +4,18 @@ from collections.abc import Callable
 from typing import Generic, TypeVar
 
 from sport_core.errors import InputError
-from sport_core.ros.inbox import Inbox
+from sport_core.ros.inbox import MOST_FRAMES, Inbox
 from sport_core.ros.node import SportNode
 
 T = TypeVar("T")
 Stage = TypeVar("Stage")
 
 
-def serve(node: SportNode, max_wait_s: float, answer: Callable[[T], None]) -> Callable[[T], None]:
+def serve(
+    node: SportNode, max_wait_s: float, answer: Callable[[T], None], most: int = MOST_FRAMES
+) -> Callable[[T], None]:
     """Returns the callback that queues inputs for `answer`. One that it refuses counts as dropped."""
-    inbox: Inbox[T] = Inbox(max_wait_s, node.health.drop)
+    inbox: Inbox[T] = Inbox(max_wait_s, node.health.drop, most)
 
     def loop() -> None:
         while not node.life.stopping.is_set():

@@ -1,0 +1,1 @@
+../../tools/ament_setup.py
