@@ -16,7 +16,6 @@
     <param name="source" value="$(var source)"/>
     <param name="fps" value="$(var fps)"/>
     <param name="hfov_deg" value="$(var hfov_deg)"/>
-    <param name="wait_for" value="markers"/>
     <param from="$(var params_file)"/>
   </node>
   <node unless="$(eval '\'$(var ergometer)\' == \'none\'')" pkg="sport_core" exec="ergometer" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen">

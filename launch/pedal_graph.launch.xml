@@ -1,7 +1,7 @@
 <launch>
   <!-- What pedal.launch.xml and pedal_replay.launch.xml share: markers, torque and the recorder. -->
   <include file="$(find-pkg-share sport_bringup)/launch/common.launch.xml"/>
-  <arg name="pictures" description="whether the markers are to be found in pictures"/>
+  <arg name="pictures" default="true" description="whether the markers are to be found in pictures"/>
   <arg name="params_file" default="$(find-pkg-share sport_bringup)/launch/pedal.yaml" description="has the last word on any parameter"/>
   <arg name="flywheel_inertia_kg_m2" default="default"/>
   <arg name="gear" default="default" description="as 50/13"/>
@@ -20,6 +20,9 @@
   <set_parameter name="lockstep" value="$(var lockstep)"/>
   <set_parameter name="exit_at_end" value="$(var exit_at_end)"/>
   <set_parameter name="answer_topic" value="consumed"/>
+  <let name="awaited" value="default"/>
+  <let if="$(var record)" name="awaited" value="recorder"/>
+  <set_parameter name="wait_for" value="$(var awaited)"/>
 
   <node if="$(var pictures)" pkg="pedal_ros" exec="markers" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen">
     <param from="$(var params_file)"/>
@@ -37,7 +40,7 @@
   <node if="$(var record)" pkg="sport_core" exec="recorder" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen">
     <param name="output_bag" value="$(var output_bag)"/>
     <param name="storage" value="$(var storage)"/>
-    <param name="record_topics" value="revolutions,/diagnostics"/>
+    <param name="record_topics" value="revolutions,consumed,/diagnostics"/>
     <param name="record_if_present" value="markers,camera_info,imu,ergometer"/>
     <param from="$(var params_file)"/>
   </node>

@@ -10,6 +10,7 @@ from pedal_ros.cleaning import steadied
 from pedal_ros.ellipse import Ellipse
 from pedal_ros.geometry import KNOWN_LENS, MISFIT_HARMONICS, MOTION_CAPTURE, UNKNOWN_LENS, fit_geometry
 from pedal_ros.tracks import TURN, MarkerTrack, Motion, NoCrankError, Points
+from pedal_ros.view import Seen
 from sport_core.camera import Floats
 
 WORST_MISS = 0.1  # of the radius
@@ -50,27 +51,26 @@ def motion_of_markers(track: MarkerTrack, crank_length_m: float, row_time_s: flo
     time_s, markers, first, rough_rad, frame_markers = find_orbit(track)
     rate_rad_s = median_filter(np.gradient(rough_rad, time_s), 9, mode="nearest")
     usual_rad_s = float(np.quantile(np.abs(rate_rad_s), 0.9))
-    speed, markers = rate_rad_s / usual_rad_s, (markers - first.centre) / first.radius
+    seen = Seen.of((markers - first.centre) / first.radius, rate_rad_s / usual_rad_s)
     calibrated = track.camera is not None and track.camera.calibrated
     freedom = MOTION_CAPTURE if not track.in_perspective else KNOWN_LENS if calibrated else UNKNOWN_LENS
     shutter = None if row_time_s is None else row_time_s * first.radius * usual_rad_s
-    geometry = fit_geometry(markers, speed, first, freedom, shutter)
+    geometry = fit_geometry(seen, first, freedom, shutter)
     view, fits = geometry.view, geometry.fits
     angle_rad = rough_rad + (geometry.angle_rad - rough_rad + np.pi) % TURN - np.pi
     sense = np.sign(rough_rad[-1] - rough_rad[0])
     found = {
         "marker_offset_m": abs(view.offset) * crank_length_m,
+        "sway_m": 2 * abs(view.sway) * crank_length_m,
         "noise_m": geometry.noise * crank_length_m,
         "path_misfit_m": geometry.misfit * crank_length_m,
         "frame_markers": frame_markers,
     }
     if track.in_perspective:
-        flattening = abs(view.stretch) / view.scale
         found["radius_px"] = first.radius
-        found["off_axis_deg"] = np.degrees(np.arccos(np.clip((1 - flattening) / (1 + flattening), 0, 1)))
         found["row_time_s"] = view.shutter / first.radius / usual_rad_s
     return Motion(
-        (time_s + view.shutter / usual_rad_s * markers.mean(axis=1).imag)[fits],
+        (time_s + view.delay_rad(seen) / usual_rad_s)[fits],
         sense * angle_rad[fits],
         harmonics_of(angle_rad[fits], MISFIT_HARMONICS) @ geometry.doubt_rad,
         clockwise=bool(sense > 0) if track.in_perspective else None,

@@ -1,13 +1,12 @@
 """When the method does not hold: it needs a driven flywheel, one gear and a steady, known brake."""
 
 from enum import IntEnum
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import binary_dilation, maximum_filter1d, median_filter
 
-from pedal_ros.arrays import runs, spread
+from pedal_ros.arrays import runs
 from pedal_ros.brake import SHIFT, SLOWEST_RAD_S, Brake
 from pedal_ros.settings import Bike
 from pedal_ros.tracks import TURN, Motion
@@ -19,6 +18,7 @@ FEWEST_TURNS = 3.0
 FEWEST_SAMPLES_A_TURN = 7.0
 COASTING_SHARE = 0.25  # of the brake's torque
 HARD_STROKE = 0.3  # of the brake's torque, added for half a turn
+UNUSUAL = 5.0  # times what four in five strokes stay under
 WIDEST_SHIFT_TURNS = 0.85
 BRAKE_CHANGE = 0.15  # within a second
 
@@ -44,15 +44,10 @@ class Fault(IntEnum):
 Faults = NDArray[np.int64]
 
 
-class Shift(NamedTuple):
-    time_s: float
-    cadence_ratio: float
-
-
 def find_faults(
-    time_s: Floats, motion: Motion, bike: Bike, brake: Brake, earlier_ratio: float = 1.0
-) -> tuple[Faults, list[Shift]]:
-    """A fault for each time, and the shifts. `earlier_ratio` is what earlier ones did to the cadence."""
+    time_s: Floats, motion: Motion, bike: Bike, brake: Brake, shifted_before: bool = False
+) -> Faults:
+    """One for each time. A leap in cadence does not tell the new gear exactly, so a shift lasts."""
     after = np.clip(np.searchsorted(motion.time_s, time_s), 1, len(motion.time_s) - 1)
     before_s, after_s = motion.time_s[after - 1], motion.time_s[after]
     unseen = (after_s - before_s > LONGEST_GAP_S) | (np.maximum(before_s - time_s, time_s - after_s) > 0.1)
@@ -62,13 +57,12 @@ def find_faults(
         ends_s, 0
     )
     faults = np.select([unseen, slow], [Fault.NOT_SEEN, Fault.COASTING])
-    shifts: list[Shift] = []
+
     for run in runs(faults == 0):
         beside_a_stop = [(slow & ~unseen)[np.clip(i, 0, len(slow) - 1)] for i in (run.start - 1, run.stop)]
-        faults[run] = _along_turns(time_s[run], motion, bike, brake, beside_a_stop, shifts)
+        faults[run] = _along_turns(time_s[run], motion, bike, brake, beside_a_stop)
 
-    ratios = earlier_ratio * np.cumprod([1.0, *(shift.cadence_ratio for shift in shifts)])
-    other_gear = np.abs(ratios[np.searchsorted([shift.time_s for shift in shifts], time_s)] - 1) > SHIFT
+    other_gear = np.logical_or.accumulate(faults == Fault.GEAR_SHIFT) | shifted_before
     reading, known = brake.nearest(time_s)
     around_nm = [brake.at(time_s + later_s) for later_s in (-0.5, 0.5)]
     changing = np.abs(around_nm[1] - around_nm[0]) > BRAKE_CHANGE * np.minimum(*around_nm)
@@ -82,11 +76,11 @@ def find_faults(
             faults[run] = Fault.TOO_SHORT
         elif np.ptp(np.searchsorted(motion.time_s, span_s)) < FEWEST_SAMPLES_A_TURN * turns:
             faults[run] = Fault.TOO_FEW_FRAMES
-    return faults, shifts
+    return faults
 
 
 def _along_turns(
-    time_s: Floats, motion: Motion, bike: Bike, brake: Brake, beside_a_stop: list[bool], shifts: list[Shift]
+    time_s: Floats, motion: Motion, bike: Bike, brake: Brake, beside_a_stop: list[bool]
 ) -> Faults:
     """Judges one run by its acceleration over half turns, in which the two legs' ripple cancels."""
     angle_rad = np.maximum.accumulate(motion.angle_at(time_s))
@@ -103,7 +97,7 @@ def _along_turns(
     # Against the same phase of the neighbouring turns, whatever is periodic or lasts drops out.
     surge = gain_rad_s2 - _usual(gain_rad_s2)
     least_rad_s2 = np.fmax(SHIFT * rate_rad_s**2 / np.pi, HARD_STROKE * braking_rad_s2)
-    sudden = np.abs(surge) > np.maximum(least_rad_s2, 6 * spread(surge))
+    sudden = np.abs(surge) > np.maximum(least_rad_s2, UNUSUAL * np.quantile(np.abs(surge), 0.8))
     idle = gain_rad_s2 < (COASTING_SHARE - 1) * braking_rad_s2
     idle[[0, -1]] |= beside_a_stop
     faults = np.where(maximum_filter1d(idle, STEPS + half), Fault.COASTING, Fault.NONE)
@@ -113,7 +107,6 @@ def _along_turns(
         if event.start == 0 or event.stop == len(sudden) or width_turns < 0.25:
             faults[event] = np.where(faults[event], faults[event], Fault.IRREGULAR)
         elif width_turns < WIDEST_SHIFT_TURNS and abs(change) > SHIFT and not bike.fixed_gear:
-            shifts.append(Shift(float(grid_s[event][np.abs(relative).argmax()]), float(np.exp(change))))
             faults[event] = Fault.GEAR_SHIFT
     return np.asarray(faults[np.searchsorted(grid_s[:-1], time_s)])
 

@@ -26,9 +26,10 @@ def motion_of_gyro(track: GyroTrack) -> Motion:
     _check(turn_rad_s[:, np.argmax(np.abs(axis))], rate_rad_s, angle_rad)
     across = np.cross(axis, np.eye(3)[np.argmin(np.abs(axis))])
     plane = (across + 1j * np.cross(axis, across)) / np.linalg.norm(across)
-    from_top_rad, radius_m = _by_gravity(force_m_s2 @ plane, rate_rad_s, angle_rad)
-    if from_top_rad is not None:
-        rate_rad_s = rate_rad_s * np.polyfit(angle_rad, from_top_rad, 1)[0]
+    for _ in range(2):  # gravity also shows the gyroscope's error of scale
+        from_top_rad, radius_m = _by_gravity(force_m_s2 @ plane, rate_rad_s, angle_rad)
+        scale = 1 if from_top_rad is None else np.polyfit(angle_rad, from_top_rad, 1)[0]
+        rate_rad_s, angle_rad = rate_rad_s * scale, angle_rad * scale
     return Motion(
         time_s,
         _by_peaks(rate_rad_s, angle_rad) if from_top_rad is None else from_top_rad,

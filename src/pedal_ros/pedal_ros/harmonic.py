@@ -18,8 +18,11 @@ from pedal_ros.settings import Bike
 from pedal_ros.tracks import TURN, Motion, Torque
 from sport_core.camera import Floats
 
-USUAL_HARMONICS = np.array([0.1, 0.6, 0.04, 0.1, 0.015, 0.03])
-"""One sigma of each harmonic of the torque over its mean, before the ride has been seen."""
+USUAL_HARMONICS = np.array([0.1, 2.0, 0.04, 0.1, 0.012, 0.025])
+"""One sigma of each harmonic of the torque over its mean, before the ride has been seen.
+
+The second is left free: drawn towards 0, a poor recording would look like a smooth rider.
+"""
 DRIFTING = np.repeat([0.3, 1.0, 0.15, 0.2], 2)
 """How much the cosine and sine of the first harmonics change along a ride, against the second."""
 TREND_STEPS = (0.002, 0.008, 0.03, 0.12, 0.5)  # of the mean torque, from one half turn to the next

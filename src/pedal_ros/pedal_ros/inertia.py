@@ -61,7 +61,7 @@ def fit_inertia(coasts: Sequence[Coast]) -> Inertia:
     brakes_nm = [coast.brake_nm.mean() for coast in coasts]
     if max(brakes_nm) <= 0:
         raise NoCrankError("the brake's torque is never above 0")
-    tells_friction = max(brakes_nm) > TWO_BRAKES * min(brakes_nm)
+    tells_friction = bool(max(brakes_nm) > TWO_BRAKES * min(brakes_nm))
     blocks = []
     for number, (time_s, rate_rad_s, brake_nm) in enumerate(coasts):
         losses = np.column_stack([brake_nm, rate_rad_s, *[np.ones(len(time_s))] * tells_friction])

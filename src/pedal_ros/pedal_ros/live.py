@@ -45,7 +45,8 @@ class LiveTorque:
         if not self._samples:
             self._due_ns, self._told_ns = sample.stamp_ns + RETRY_NS, sample.stamp_ns
         self._samples.append(sample)
-        self._forget(sample.stamp_ns - WINDOW_NS)
+        while self._samples[0].stamp_ns < sample.stamp_ns - WINDOW_NS:
+            self._samples.popleft()
         if sample.stamp_ns < self._due_ns:
             return []
         self._due_ns, origin_ns = sample.stamp_ns + RETRY_NS, self._samples[0].stamp_ns
@@ -62,10 +63,6 @@ class LiveTorque:
             return []
         return self._news(ride, origin_ns)
 
-    def _forget(self, before_ns: int) -> None:
-        while len(self._samples) > 1 and self._samples[0].stamp_ns < before_ns:
-            self._samples.popleft()
-
     def _news(self, ride: Ride, origin_ns: int) -> list[Revolution]:
         now_s, news = float(ride.time_s[-1]), []
         turn_s = float(np.diff(ride.tops_s)[-3:].min(initial=2.0))
@@ -79,8 +76,6 @@ class LiveTorque:
             self._due_ns = origin_ns + to_ns(
                 now_s + (turns_left + (bool(news) and turns_left < 0.5)) * turn_s
             )
-        if settled := [shift for shift in ride.shifts if shift.time_s < now_s - SETTLED_TURNS * turn_s]:
-            ratio = self._gear.cadence_ratio * float(np.prod([shift.cadence_ratio for shift in settled]))
-            self._gear = replace(self._gear, cadence_ratio=ratio)
-            self._forget(origin_ns + to_ns(settled[-1].time_s + turn_s))
+        if (ride.faults[ride.time_s < now_s - SETTLED_TURNS * turn_s] == Fault.GEAR_SHIFT).any():
+            self._gear = replace(self._gear, shifted=True)
         return news

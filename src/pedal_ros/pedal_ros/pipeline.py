@@ -34,7 +34,7 @@ class Setup:
 class Gear:
     """What is known of the gear from before the track begins."""
 
-    cadence_ratio: float = 1.0
+    shifted: bool = False
     development_m: float | None = None
 
 
@@ -44,8 +44,8 @@ def measure(track: Track, brake: float | BrakeLog, setup: Setup, gear: Gear | No
     track = with_streak_heads(track) if isinstance(track, MarkerTrack) else track
     motion = motion_of(track, setup.bike.crank_length_m, setup.method.row_time_s)
     braking = _braking(brake, motion, setup.bike, gear)
-    faults, shifts = find_faults(track.time_s, motion, setup.bike, braking, gear.cadence_ratio)
-    ride = Ride(track, motion, braking, faults, shifts, _side(motion, setup.method))
+    faults = find_faults(track.time_s, motion, setup.bike, braking, gear.shifted)
+    ride = Ride(track, motion, braking, faults, _side(motion, setup.method))
     estimate = _estimator(ride, setup)
     for part in _parts(ride):
         ride.fill(part, estimate)

@@ -28,7 +28,7 @@ def plot_curves(curves: Mapping[str, Mapping[str, Any]], side: str, turns_nm: Fl
     """Mean curves with bands of two sigma, over the angle and round it; behind them, single turns."""
     figure = Figure(figsize=(9, 3.9))
     linear = figure.add_axes((0.08, 0.13, 0.5, 0.8))
-    polar: Any = figure.add_axes((0.62, 0.09, 0.35, 0.8), projection="polar", theta_offset=np.pi / 2)
+    polar: Any = figure.add_axes((0.645, 0.13, 0.31, 0.76), projection="polar", theta_offset=np.pi / 2)
     polar.set_theta_direction(-1)
     closed, angle_deg = np.append(np.arange(len(CURVE_DEG)), 0), np.append(CURVE_DEG, 360)
     if turns_nm is not None:

@@ -9,7 +9,7 @@ from sport_core.camera import Floats
 
 ANCHOR = 1e-2
 """A precision that holds what nothing measures, such as the angle's origin under a gyroscope."""
-PRIOR_WEIGHT = 1.0
+PRIOR_WEIGHT = 4.0
 """Of a pair's usual width, against the two numbers by which the data speak."""
 
 

@@ -22,7 +22,7 @@ def _mean(values: Floats, weights: Floats | bool = True) -> float | None:
 
 
 def analyze_power(path: Path, out: Path) -> Summary:
-    records = read_power(path)
+    records, stated_rpm = read_power(path)
     time_s, power_w, cadence_rpm, right_percent = records
     torque_nm = power_w / np.where(cadence_rpm > 0, cadence_rpm, np.nan) * RPM_PER_RAD_S
     share_percent = _mean(right_percent, power_w)
@@ -32,7 +32,8 @@ def analyze_power(path: Path, out: Path) -> Summary:
         kind="power meter",
         records=len(time_s),
         duration_s=rounded(time_s[-1]),
-        cadence_rpm=_mean(cadence_rpm, cadence_rpm > 0),
+        cadence_rpm=stated_rpm or _mean(cadence_rpm, cadence_rpm > 0),
+        pedalling_cadence_rpm=_mean(cadence_rpm, cadence_rpm > 0),
         power_w=_mean(power_w),
         max_power_w=rounded(np.fmax.reduce(power_w)),
         mean_torque_nm=_mean(torque_nm, cadence_rpm),

@@ -57,7 +57,8 @@ FEATURES = [field.name for field in fields(Revolution)][7:-2]
 def features(curves_nm: Floats, side: str) -> dict[str, Floats]:
     """Of each row of torque at `CURVE_DEG`. Without a `side`, only what does not tell the legs apart."""
     mean_nm = curves_nm.mean(axis=1)
-    found = {"mean_torque_nm": mean_nm, "smoothness_percent": 100 * mean_nm / curves_nm.max(axis=1)}
+    highest_nm = np.maximum(_summit(curves_nm, 0)[0], _summit(curves_nm, -CURVE_POINTS // 2)[0])
+    found = {"mean_torque_nm": mean_nm, "smoothness_percent": 100 * mean_nm / highest_nm}
     if not side:
         return found
     half, work = CURVE_POINTS // 2, {}

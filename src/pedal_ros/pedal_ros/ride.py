@@ -6,7 +6,7 @@ import numpy as np
 
 from pedal_ros.arrays import runs
 from pedal_ros.brake import Brake
-from pedal_ros.faults import Fault, Faults, Shift
+from pedal_ros.faults import Fault, Faults
 from pedal_ros.revolutions import CURVE_DEG, CURVE_POINTS, Revolution, features
 from pedal_ros.tracks import RPM_PER_RAD_S, TURN, Motion, Torque, Track
 from sport_core.camera import Floats
@@ -19,11 +19,9 @@ WIDEST_SIGMA = 0.3
 class Ride:
     """Arrays by time follow the track's times, and those by revolution `tops_s`. NaN is unknown."""
 
-    def __init__(
-        self, track: Track, motion: Motion, brake: Brake, faults: Faults, shifts: list[Shift], side: str
-    ) -> None:
+    def __init__(self, track: Track, motion: Motion, brake: Brake, faults: Faults, side: str) -> None:
         self.track, self.motion, self.brake, self.side = track, motion, brake, side
-        self.faults, self.shifts, self.time_s = faults, shifts, track.time_s
+        self.faults, self.time_s = faults, track.time_s
         self.angle_rad = motion.angle_at(self.time_s)
         ends_s = np.clip(self.time_s + np.array([[-0.2], [0.2]]), motion.time_s[0], motion.time_s[-1])
         rate_rad_s = (motion.angle_at(ends_s[1]) - motion.angle_at(ends_s[0])) / (np.ptp(ends_s, 0) + 1e-9)

@@ -18,7 +18,7 @@ DOUBTFUL_ASYMMETRY_PERCENT, DOUBTFUL_CURVE = 2.5, 0.1
 CAUSES = {
     Fault.NOT_SEEN: "the crank was not seen",
     Fault.COASTING: "the rider was coasting",
-    Fault.GEAR_SHIFT: "another gear was in use than at the start (if none was changed, give --fixed-gear)",
+    Fault.GEAR_SHIFT: "the gear was changed (if it was not, give --fixed-gear)",
     Fault.CONSTANT_POWER: "the trainer regulated to constant power; set it to a fixed resistance",
     Fault.BRAKE_UNKNOWN: "the brake's log does not cover that time",
     Fault.BRAKE_CHANGING: "the brake was changing",

@@ -66,11 +66,9 @@ def _read_c3d(path: Path) -> Capture:
 def _read_trc(path: Path) -> Capture:
     """The time column is believed: the header's rate is sometimes that of the force plates."""
     lines = [line for line in read_text(path).splitlines() if line.strip(' \t,;"')]
-    starts = [line.lstrip('" \t').lower() for line in lines[:30]]
+    starts = [line.lstrip('" \t').lower()[:6] for line in lines[:30]]
     try:
-        keys, header = (
-            next(n for n, s in enumerate(starts) if s.startswith(w)) for w in ("datarate", "frame#")
-        )
+        keys, header = starts.index("datara"), starts.index("frame#")
         separator = next(mark for mark in "\t;," if mark in lines[header])
         rows = [[cell.strip() for cell in row] for row in csv.reader(lines, delimiter=separator)]
         unit = rows[keys + 1][[key.lower() for key in rows[keys]].index("units")]

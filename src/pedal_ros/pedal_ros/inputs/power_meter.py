@@ -24,8 +24,11 @@ class PowerRecords(NamedTuple):
         return BrakeLog(self.time_s, unknown, unknown, self.power_w, self.cadence_rpm, unknown)
 
 
-def read_power(path: Path) -> PowerRecords:
-    records = [record for record in read_fit(path).get("record", []) if "timestamp" in record]
+def read_power(path: Path) -> tuple[PowerRecords, float | None]:
+    """Also the mean cadence that the device states: some count coasting and some do not."""
+    messages = read_fit(path)
+    sessions = messages.get("session", [])
+    records = [record for record in messages.get("record", []) if "timestamp" in record]
     if not any("power" in record or "cadence" in record for record in records):
         raise InputError(path, "holds no records of power or cadence")
     rows = []
@@ -39,4 +42,6 @@ def read_power(path: Path) -> PowerRecords:
             (stamp if isinstance(stamp, int) else stamp.timestamp(), record.get("power"), cadence_rpm, share)
         )
     time_s, *columns = np.array(sorted(rows, key=lambda row: row[0]), np.float64).T
-    return PowerRecords(time_s - time_s[0], *columns)
+    return PowerRecords(time_s - time_s[0], *columns), sessions[0].get("avg_cadence") if len(
+        sessions
+    ) == 1 else None

@@ -72,7 +72,7 @@ def read_brake_log(path: Path) -> BrakeLog:
     if path.suffix.lower() == ".fit":
         from pedal_ros.inputs.power_meter import read_power
 
-        return read_power(path).as_brake_log()
+        return read_power(path)[0].as_brake_log()
     return read_brake_table(path)
 
 

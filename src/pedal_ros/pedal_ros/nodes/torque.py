@@ -32,7 +32,7 @@ class TorqueNode(SportNode):
         self._calibration = Calibration(self)
         self._publish = self.outlet(REVOLUTIONS)
         self._consumed = self.publisher("consumed", "std_msgs/msg/Header")
-        self._queue = serve(self, float("inf"), self._answer)
+        self._queue = serve(self, float("inf"), self._answer, most=IMU_DEPTH)
         Inlet(self, ["imu"], self._take_imu, [messages.IMU], IMU_DEPTH)
         self.inlet(ERGOMETER, self._queue)
         self.inlet(MARKERS, self._take_markers)

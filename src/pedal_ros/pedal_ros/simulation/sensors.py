@@ -1,6 +1,6 @@
 """What a camera, a motion capture system and an IMU measure of a simulated ride."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -24,6 +24,7 @@ class Rig:
     offset_m: float = 0.003
     separation_m: float = 0.08
     distance_m: float = 1.5
+    size_px: tuple[int, int] = (1280, 720)
     hfov_deg: float = 60.0
     side: str = "right"
     flex_mm_kn: float = 0.0
@@ -35,10 +36,8 @@ class Rig:
 
     @property
     def camera(self) -> Camera:
-        lens = Camera.from_hfov(1280, 720, self.hfov_deg)
-        return Camera(
-            1280, 720, lens.fx_px, lens.fy_px, lens.cx_px, lens.cy_px, distortion=(self.lens_k1, 0, 0, 0, 0)
-        )
+        lens = Camera.from_hfov(*self.size_px, self.hfov_deg)
+        return replace(lens, distortion=(self.lens_k1, 0, 0, 0, 0), calibrated=True)
 
 
 class Scene:
