@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pandas as pd
 import yaml
@@ -24,24 +25,30 @@ def _lenses(flight):
 
 
 def drone(flight, until_s=np.inf):
-    """Each view up to `until_s` on its own clock, which is zero at frame 0."""
-    views = []
+    """Each clock is zero at frame 0. `until_s`, on the first camera's, needs drone3's table of offsets."""
+    views, starts_s = [], _true_offsets_s() if np.isfinite(until_s) else np.zeros(9)
     for number, lens in enumerate(_lenses(flight)):
         rows = pd.read_csv(
             DATA / flight / f"detections/cam{number}.txt", sep=r"\s+", header=None, skiprows=1
         ).values
-        rows = rows[rows[:, 1:].any(axis=1) & (rows[:, 0] < until_s * lens["fps"])]
+        rows = rows[rows[:, 1:].any(axis=1) & (rows[:, 0] < (until_s - starts_s[number]) * lens["fps"])]
         matrix = np.ravel(lens["K-matrix"])
         camera = Camera.from_ros(tuple(lens["resolution"]), matrix, "plumb_bob", lens["distCoeff"], flight)
         views.append(View(f"cam{number}", camera, rows[:, 0] / lens["fps"], rows[:, 1:]))
     return views
 
 
+def _true_offsets_s():
+    return (
+        pd.read_csv(DATA / "drone3/sync_truth.csv").query("cam == 0").beta.values
+        / next(_lenses("drone3"))["fps"]
+    )
+
+
 def drone3_offset_errors_frames(rig):
     """At each camera's frame 0, in its own frames."""
-    truth = pd.read_csv(DATA / "drone3/sync_truth.csv").query("cam == 0").beta.values
-    rates_hz = np.array([lens["fps"] for lens in _lenses("drone3")])
-    return (np.array([station.clock.offset_at_zero_s for station in rig]) - truth / rates_hz[0]) * rates_hz
+    errors_s = np.array([station.clock.offset_at_zero_s for station in rig]) - _true_offsets_s()
+    return errors_s * [lens["fps"] for lens in _lenses("drone3")]
 
 
 def rtk_errors_m(flight, times_s, points):
@@ -76,9 +83,14 @@ def three_cameras(name, shifts_s):
     for number, shift_s in enumerate(shifts_s, 1):
         lens = yaml.safe_load((DATA / f"tt_three_cameras/calibration/camera_{number}.yaml").read_text())
         matrix, distortion = lens["camera_matrix"]["data"], lens["distortion_coefficients"]["data"]
+        still = cv2.imread(
+            str(DATA / f"tt_three_cameras/background/camera_{number}.jpg"), cv2.IMREAD_GRAYSCALE
+        )
         own = rows[rows.camera == number].sort_values("time_s")
         camera = Camera.from_ros((1280, 1024), matrix, "plumb_bob", distortion, name)
-        views.append(View(f"camera {number}", camera, own.time_s.values + shift_s, own[["u", "v"]].values))
+        views.append(
+            View(f"camera {number}", camera, own.time_s.values + shift_s, own[["u", "v"]].values, still)
+        )
     return views
 
 

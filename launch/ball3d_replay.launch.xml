@@ -8,7 +8,7 @@
   <node pkg="sport_core" exec="player" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen">
     <param name="bag" value="$(var bag)"/>
     <param name="rate" value="$(var rate)"/>
-    <param name="also_play" value="cam1/candidates,cam2/candidates,cam3/candidates"/>
+    <param name="also_play" value="cam1/candidates,cam1/camera_info,cam2/candidates,cam2/camera_info,cam3/candidates,cam3/camera_info"/>
     <param name="wait_for" value="reconstructor"/>
     <param name="exit_at_end" value="$(var exit_at_end)"/>
     <param from="$(var params_file)"/>

@@ -20,8 +20,8 @@ from sport_core.tables import write_table
 
 FORMAT_VERSION = 1
 SCALE_NOTES = {
-    "gravity": "The scale comes from gravity and the table's place from the bounces: expect errors of a few "
-    "percent and of decimetres. Mark the table's corners to do better.",
+    "gravity": "The scale comes from gravity and the table's place from the bounces, so both are rough. "
+    "Mark the table's corners to do better.",
     "none": "Nothing gives a scale: the unit of length is about the distance between two cameras. "
     "Give positions, or marks with a length.",
 }

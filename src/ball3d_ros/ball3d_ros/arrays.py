@@ -5,6 +5,8 @@ import numpy as np
 from ball3d_ros.views import Mask
 from sport_core.camera import Floats, Indices
 
+_CROSS = np.cross(np.eye(3), np.eye(3)[:, None]).reshape(3, 9).astype(np.float64)
+
 
 def norm(vectors: Floats) -> Floats:
     return np.asarray(np.sqrt(dot(vectors, vectors)))
@@ -24,7 +26,7 @@ def homogeneous(points: Floats) -> Floats:
 
 def crossing(vectors: Floats) -> Floats:
     """The matrices that take `b` to ``vector x b``."""
-    return np.cross(np.eye(3), vectors[..., None, :])
+    return (vectors @ _CROSS).reshape(*vectors.shape, 3)
 
 
 def ranges(counts: Indices) -> tuple[Indices, Indices]:

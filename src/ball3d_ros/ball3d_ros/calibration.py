@@ -104,7 +104,7 @@ def levelled(tracklets: list[Tracklets], rig: Rig) -> Rig:
     frame = rough_frame(match(tracklets, rig), rig)
     if frame is None:
         raise InputError(
-            _names(tracklets), "what these views share does not fall like a ball; try motion free"
+            _names(tracklets), "what these views share does not fall like a ball; try --motion free"
         )
     return [station.moved(frame) for station in rig]
 

@@ -21,7 +21,7 @@ from sport_core.clock import to_ns, to_s
 from sport_core.errors import InputError
 from sport_core.footage import CLOCK_JUMP_NS
 
-MEMORY_NS, FIRST_PLAY_S = to_ns(90), 5.0
+MEMORY_NS, FIRST_PLAY_S, RETURN_S = to_ns(90), 5.0, 0.3
 TRY_EVERY_S, RENEW_EVERY_S, FOLLOW_EVERY_S, WINDOW_S = 3.0, 45.0, 0.5, 4.0
 
 
@@ -84,9 +84,7 @@ class LiveReconstructor:
         """When no more will come."""
         if self.calibration is None:
             self._calibrate(0.0)
-        return self.calibration and self._follow(
-            self.calibration, self._now_s(self.calibration) + 2 * WINDOW_S
-        )
+        return self.calibration and self._follow(self.calibration, self._now_s(self.calibration), last=True)
 
     def _views(self) -> list[View]:
         return [view_of(feed.name, feed.camera, feed.answers) for feed in self._feeds if feed.camera]
@@ -114,19 +112,18 @@ class LiveReconstructor:
         latest_s = [float(s.clock.common_s(np.array(to_s(feed.answers[-1].stamp_ns)))) for feed, s in pairs]
         return min(each for each in latest_s if each >= sorted(latest_s)[-2] - 1.0)
 
-    def _follow(self, calibration: Calibration, now_s: float) -> Update | None:
-        from_s = max(self._from_s, now_s - to_s(MEMORY_NS))
+    def _follow(self, calibration: Calibration, now_s: float, last: bool = False) -> Update | None:
+        from_s, self._from_s = max(self._from_s, now_s - to_s(MEMORY_NS)), now_s - WINDOW_S
+        now_s += 2 * LONGEST_PAUSE_S * last
         track = follow(between(self._views(), calibration.rig, from_s, now_s), calibration, self._settings)
-        self._from_s = now_s - WINDOW_S
         if track is None:
             return None
         shots = Play(track).shots() if calibration.at_table else []
-        # The return needs a few frames before the impact that ends a shot is sure.
-        over = [
-            s
-            for s, then in zip(shots, [*shots[1:], None], strict=False)
-            if now_s > min(s.end_s + LONGEST_PAUSE_S, then.time_s + 0.3 if then else math.inf)
+        # The impact that ends a shot is sure only some frames into the return.
+        sure_s = [shot.time_s + RETURN_S for shot in shots[1:]] + [
+            shot.end_s + LONGEST_PAUSE_S for shot in shots[-1:]
         ]
-        new = [shot for shot in over if (shot.time_s + shot.end_s) / 2 > self._told_s]
+        over = [shot for shot, since_s in zip(shots, sure_s, strict=True) if since_s < now_s]
+        new = [shot for shot in over if shot.time_s + shot.duration_s / 2 > self._told_s]
         self._told_s = new[-1].end_s if new else self._told_s
         return Update(track, new)

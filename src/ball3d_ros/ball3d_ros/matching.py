@@ -14,8 +14,8 @@ from ball3d_ros.tracklets import Tracklets
 from ball3d_ros.views import Mask
 from sport_core.camera import Floats, Indices
 
-FEWEST_POINTS, LEAST_AGREEMENT = 3, 0.6
-BASELINE_S = 0.05
+FEWEST_POINTS, LEAST_AGREEMENT = 2, 0.6
+BASELINE_S, THROWN_M_S = 0.05, 3.5
 
 
 class Rates(NamedTuple):
@@ -83,8 +83,9 @@ def _matched(here: Tracklets, first: Station, there: Tracklets, second: Station)
 
 def falling(cloud: Cloud, gravity_m_s2: Floats) -> Cloud:
     """Without the pieces that are evidently carried, as hands and rackets are."""
-    known, _, accelerations = cloud.rates
+    known, velocities, accelerations = cloud.rates
     drops = accelerations @ gravity_m_s2 / (gravity_m_s2 @ gravity_m_s2) > 0.3
+    drops |= norm(velocities) > THROWN_M_S
     count = cloud.pieces.max(initial=0) + 1
     judged = np.bincount(cloud.pieces[known], minlength=count) >= 6
     return cloud.only((~judged | (group_means(cloud.pieces[known], drops, count) > 0.35))[cloud.pieces])
@@ -92,8 +93,11 @@ def falling(cloud: Cloud, gravity_m_s2: Floats) -> Cloud:
 
 def at_the_table(cloud: Cloud, reach_m: float) -> Cloud:
     """Without the pieces that stay beside the table or far beyond its ends. Needs the table's frame."""
-    near = (np.abs(cloud.points[:, :2]) < (reach_m, LENGTH_M / 2 + 1.5 * reach_m)).all(axis=1)
-    return cloud.only((group_means(cloud.pieces, near) > 0.5)[cloud.pieces])
+    return cloud.only((group_means(cloud.pieces, in_reach(cloud.points, reach_m)) > 0.5)[cloud.pieces])
+
+
+def in_reach(points_m: Floats, reach_m: float) -> Mask:
+    return np.asarray((np.abs(points_m[:, :2]) < (reach_m, LENGTH_M / 2 + 1.5 * reach_m)).all(axis=1))
 
 
 def foremost(cloud: Cloud, period_s: float) -> Cloud:

@@ -28,7 +28,8 @@ class Flight:
     drag_per_m: float = DRAG_PER_M
     usual_lift_per_s: float = 0.0
     """Players mostly hit topspin, which would otherwise pass for stronger gravity."""
-    slack: float = 1.0
+    settling: bool = False
+    """Looser, but without heavy tails, which would let an arc bend round a misplaced collision."""
 
     def moved(self, change: Similarity) -> "Flight":
         return replace(
@@ -64,7 +65,7 @@ class Flight:
         times_s, arcs = path.grid(GAUSS_POINTS)
         plain, velocities = self.unexplained(path, times_s, arcs)
         speeds = norm(velocities)[:, None]
-        sigmas = self.slack * np.hypot(SLACK_M_S2, SLACK_OF_DRAG * DRAG_PER_M * speeds**2)
+        sigmas = (4 if self.settling else 1) * np.hypot(SLACK_M_S2, SLACK_OF_DRAG * DRAG_PER_M * speeds**2)
         by_slots = np.concatenate([plain.by_slots, crossing(velocities)[:, :, None]], axis=2)
         by_air = np.zeros((len(arcs), 3, len(AIR_SIGMAS)))
         by_air[:, :, :3], by_air[:, :, 3] = -np.eye(3), speeds * velocities
@@ -72,7 +73,8 @@ class Flight:
             plain.residuals / sigmas,
             np.column_stack([plain.slots, path.spin_slots[arcs]]),
             by_slots / sigmas[:, :, None, None],
-            by_shared=by_air / sigmas[:, :, None],
+            GAUSSIAN if self.settling else 4.0,
+            by_air / sigmas[:, :, None],
         )
 
     def _spins(self, path: Spline) -> Term:

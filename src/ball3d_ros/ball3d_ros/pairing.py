@@ -15,7 +15,7 @@ from sport_core.camera import Camera, Floats, Indices
 
 SAMPLES, SAMPLES_FOR_RANSAC, FEWEST_MATCHES = 700, 150, 30
 LOOSE_GRAINS, TIGHT_GRAINS = 6.0, 2.0
-REFINED_GUESSES = 4
+REFINED_GUESSES, SAME_POSE = 4, 0.05
 FOCAL_SIGMA, DRIFT_SIGMA = 0.25, 2e-3
 CONVINCING = (0.55, 1.3), (0.2, 2.3)
 """A share of the motion, with a lead over any other offset. One rally is much like the next."""
@@ -59,12 +59,13 @@ def pair_up(first: Tracklets, second: Tracklets, farthest_s: float, known: Pair 
     refined = [search.refined(pair, guess) for pair, guess in distinct]
     if not refined:
         return None
-    for index in {0, int(np.argmax([pair.support for pair in refined]))} if not known else ():
-        guess = distinct[index][1]
-        rivals = [
-            search.refined(pair, guess) for pair in search.second_opinions(guess, refined[index].second.clock)
-        ]
-        refined[index] = max([refined[index], *rivals], key=lambda pair: pair.support)
+    for index in () if known else {0, int(np.argmax([pair.support for pair in refined]))}:
+        guess, settled = distinct[index][1], refined[index].second
+        for pair in search.second_opinions(guess, settled.clock):
+            if norm(pair.second.position_m - settled.position_m) > SAME_POSE:
+                refined[index] = max(
+                    refined[index], search.refined(pair, guess), key=lambda pair: pair.support
+                )
     best = max(refined, key=lambda pair: pair.support)
     rival = max((pair.support for pair in refined if search.differ(pair, best)), default=0.0)
     convincing = any(best.share > share and best.support > lead * rival for share, lead in CONVINCING)

@@ -25,6 +25,8 @@ TURN, PLACE, OFFSET, DRIFT, READOUT, FOCAL, LENS = (
 STATION_SIZE = 15
 """A station's parameters. The lens's are its aspect, its centre in focal lengths and two radial terms."""
 MARK_SIGMA_GRAINS = 1.0
+LEAST_NOISE_GRAINS = 0.25
+"""However fine most sightings are, a ball that is partly hidden is off by this and more."""
 
 
 class Marks(NamedTuple):
@@ -138,4 +140,8 @@ def with_noise_of(view: View, station: Station, path: Spline) -> Station:
     fast = speeds_px_s >= np.median(speeds_px_s)
     excess = max(spread(lengthwise[fast]) ** 2 - (1.2 * spread(crosswise[fast])) ** 2, 0)
     jitter_s = min(np.sqrt(excess) / max(np.median(speeds_px_s[fast]), 1.0), view.period_s / 3)
-    return replace(station, noise_px=max(1.1 * spread(crosswise), 0.05), jitter_s=float(jitter_s))
+    return replace(
+        station,
+        noise_px=max(1.1 * spread(crosswise), LEAST_NOISE_GRAINS * view.grain_px),
+        jitter_s=float(jitter_s),
+    )

@@ -2,14 +2,17 @@
 
 import math
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ball3d_ros.arrays import norm, unit
 from ball3d_ros.table import BALL_RADIUS_M, LENGTH_M, NET_HEIGHT_M, WIDTH_M
-from ball3d_ros.track import Track
 from sport_core.camera import Floats
 from sport_core.clock import to_ns, to_s
+
+if TYPE_CHECKING:  # a detector node needs `Shot` through the messages, and no solver
+    from ball3d_ros.track import Track
 
 SURFACE_M, EDGE_M = 0.05, 0.3
 """How far from the table a bounce may seem to be. A frame from the ball alone is this unsure of the edges."""
@@ -59,7 +62,7 @@ class Shot:
 class Play:
     """What happened at the start of each of a track's arcs."""
 
-    def __init__(self, track: Track) -> None:
+    def __init__(self, track: "Track") -> None:
         self._track, path = track, track.path
         arcs, numbers = path.arcs, np.arange(len(path.arcs))
         self._starts_m, self._ends_m = path.at(arcs.starts_s, 0, numbers), path.at(arcs.ends_s, 0, numbers)

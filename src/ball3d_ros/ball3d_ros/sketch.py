@@ -7,15 +7,14 @@ from scipy.ndimage import uniform_filter1d
 from scipy.signal import find_peaks
 
 from ball3d_ros.adjustment import Estimate, fit_path
-from ball3d_ros.arrays import group_means, interpolated, least_of_each, norm
+from ball3d_ros.arrays import group_means, interpolated, least_of_each, norm, ranges
 from ball3d_ros.least_squares import spline_through
 from ball3d_ros.matching import Cloud
 from ball3d_ros.motion import Flight, Kicked
 from ball3d_ros.rig import Rig, Station
 from ball3d_ros.spline import Spans
-from ball3d_ros.table import FASTEST_M_S
 from ball3d_ros.tracklets import Tracklets
-from ball3d_ros.views import View
+from ball3d_ros.views import Mask, View
 from sport_core.camera import Floats
 
 MARGIN_S = 0.2
@@ -26,7 +25,7 @@ GATE_SIGMAS, WIDEST_GATE_M = 4.0, 0.1
 LEAST_KICK_M_S, CLOSEST_COLLISIONS_S = 0.6, 0.04
 
 
-def runs_of(guide: Cloud, max_gap_s: float, fastest: float = FASTEST_M_S) -> Spans:
+def runs_of(guide: Cloud, max_gap_s: float, fastest: float) -> Spans:
     """The stretches of the guide without a long gap or a leap."""
     steps_s = np.diff(guide.times_s)
     leaps = norm(np.diff(guide.points, axis=0)) > fastest * (steps_s + 0.005)
@@ -46,8 +45,32 @@ def followers(tracklets: Tracklets, station: Station, guide: Cloud, runs: Spans,
     close = norm(expected - view.pixels[guided]) < 6 * station.noise_px + 6 * view.grain_px
     labels, count = tracklets.labels[guided], len(tracklets.lengths)
     shares = group_means(labels, close, count) * (np.bincount(labels, close, count) >= 2)
+    if margin_s:
+        shares = np.maximum(shares, 0.45 * _rebounding(tracklets, shares > 0.4))
     kept = np.flatnonzero((shares[tracklets.labels] > 0.4) & runs.hold(times_s, margin_s))
     return view.only(kept[least_of_each(view.frames[kept], -shares[tracklets.labels[kept]])])
+
+
+def _rebounding(tracklets: Tracklets, known: Mask) -> Mask:
+    """The tracklets that begin where a known one ends, or end where one begins."""
+    view, labels = tracklets.view, tracklets.labels
+    firsts, lasts = (
+        np.flatnonzero(~np.isin(tracklets.tails, tracklets.heads)),
+        np.flatnonzero(~np.isin(tracklets.heads, tracklets.tails)),
+    )
+    lasts = lasts[np.argsort(tracklets.heads[lasts])]
+    begun, ended = tracklets.tails[firsts], tracklets.heads[lasts]
+    earliest, latest = (
+        np.searchsorted(view.times_s[ended], view.times_s[begun] - n * view.period_s) for n in (3.5, -0.5)
+    )
+    later, places = ranges(latest - earliest)
+    earlier = earliest[later] + places
+    apart_s = np.maximum(view.times_s[begun[later]] - view.times_s[ended[earlier]], view.period_s)
+    speeds = norm(tracklets.velocities_px_s[firsts[later]]), norm(tracklets.velocities_px_s[lasts[earlier]])
+    meet = norm(view.pixels[begun[later]] - view.pixels[ended[earlier]]) < 1.2 * apart_s * np.maximum(*speeds)
+    meet &= np.minimum(*speeds) > 0.2 * np.maximum(*speeds)
+    one, other = labels[begun[later[meet]]], labels[ended[earlier[meet]]]
+    return np.isin(np.arange(len(known)), np.concatenate([one[known[other]], other[known[one]]]))
 
 
 def gated(estimate: Estimate, views: list[View], margin_s: float) -> Estimate:

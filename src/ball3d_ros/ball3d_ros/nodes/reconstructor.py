@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 from queue import Empty, Full, Queue
 
-from ball3d_ros import messages
+from ball3d_ros import display, messages
 from ball3d_ros.calibration import Calibration
 from ball3d_ros.calibration_file import load_calibration, save_calibration
 from ball3d_ros.inputs import MOST_VIEWS, read_landmarks
@@ -46,7 +46,7 @@ class ReconstructorNode(SportNode):
         self._shots: deque[Shot] = deque(maxlen=BOUNCES_SHOWN)
         self._arrivals: Queue[tuple[float, int, bytes]] = Queue(BACKLOG)
         self._publish_shot = self.outlet(messages.SHOTS)
-        self._path = self.publisher("path", messages.PATH, depth=1)
+        self._path = self.publisher("path", display.PATH, depth=1)
         self._markers, self._publish_frames = Display(self, "markers", MARKERS), static_transforms(self)
         self._topics = [f"{name}/{messages.CANDIDATES.topic}" for name in names]
         for number, name in enumerate(names):
@@ -97,18 +97,18 @@ class ReconstructorNode(SportNode):
         calibration = self._live.calibration
         if calibration and calibration is not self._shown:
             self._shown = calibration
-            self._publish_frames(messages.camera_frames(self._names, calibration))
+            self._publish_frames(display.camera_frames(self._names, calibration))
             self.get_logger().info(f"calibrated; scale from: {calibration.scale_from}")
             if self._own.save_calibration:
                 save_calibration(calibration, self._own.save_calibration)
         if calibration and update:
             points_m = update.track.points_m
-            self._path.publish(messages.encode_path(update.track.times_s, points_m))
+            self._path.publish(display.encode_path(update.track.times_s, points_m))
             self._shots.extend(update.shots)
             for shot in update.shots:
                 self._publish_shot(shot)
-            shapes = messages.scene(calibration, list(self._shots), points_m[-1])
-            self._markers.show(lambda: encode_markers(shapes, messages.WORLD_FRAME, lifetime_s=0))
+            shapes = display.scene(calibration, list(self._shots), points_m[-1])
+            self._markers.show(lambda: encode_markers(shapes, display.WORLD_FRAME, lifetime_s=0))
 
 
 def main() -> None:

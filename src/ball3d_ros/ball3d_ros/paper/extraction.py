@@ -5,6 +5,7 @@ from itertools import islice, product
 import numpy as np
 
 from ball3d_ros.arrays import norm, ranges
+from ball3d_ros.matching import in_reach
 from ball3d_ros.paper.image_tracks import FASTEST_M_S, image_spline, one_a_frame, pixels_per_m, successors
 from ball3d_ros.rig import Station, triangulate
 from ball3d_ros.views import View
@@ -14,7 +15,7 @@ EPIPOLAR_M, SUPPORT_M = 0.025, 0.15
 WINDOW_FRAMES, MOST_SEEDS = 9, 30
 
 
-def extract(first: View, here: Station, second: View, there: Station) -> tuple[View, View]:
+def extract(first: View, here: Station, second: View, there: Station, reach_m: float) -> tuple[View, View]:
     """The true balls of both views."""
     tails, heads, _ = successors(first, np.arange(len(first.times_s)))
     times_s = there.clock.common_s(second.times_s)
@@ -24,7 +25,9 @@ def extract(first: View, here: Station, second: View, there: Station) -> tuple[V
     shares = (times_s[others] - first.times_s[tails]) / (first.times_s[heads] - first.times_s[tails])
     estimated = first.pixels[tails] + shares[:, None] * (first.pixels[heads] - first.pixels[tails])
     points_m, misses_px = triangulate(here, estimated, there, second.pixels[others])
-    near = np.flatnonzero(np.sqrt(2) * misses_px < EPIPOLAR_M * pixels_per_m(first))
+    near = np.flatnonzero(
+        (np.sqrt(2) * misses_px < EPIPOLAR_M * pixels_per_m(first)) & in_reach(points_m, reach_m)
+    )
     near = near[np.argsort(others[near], kind="stable")]
     true = near[_supported(times_s[others[near]], points_m[near], second.period_s)]
     return one_a_frame(first, np.concatenate([tails[true], heads[true]])), one_a_frame(second, others[true])

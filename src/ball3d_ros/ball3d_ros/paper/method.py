@@ -76,7 +76,7 @@ def _at_one_scale(views: list[View], rig: Rig) -> Rig:
 
 
 def follow(views: list[View], rig: Rig, settings: ReconstructionSettings) -> Track | None:
-    pairs = [extract(views[0], rig[0], views[n], rig[n]) for n in range(1, len(rig))]
+    pairs = [extract(views[0], rig[0], views[n], rig[n], settings.reach_m) for n in range(1, len(rig))]
     located = [
         locate(first, rig[0], other, rig[n], views[0].period_s) for n, (first, other) in enumerate(pairs, 1)
     ]
