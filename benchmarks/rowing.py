@@ -17,6 +17,7 @@ from rowing_ros.fingerprint import fingerprint
 from rowing_ros.learning.folds import mixed_folds
 from rowing_ros.learning.selection import forward_select, predict
 from rowing_ros.outing import analyse
+from rowing_ros.season import load
 from rowing_ros.settings import FileSettings, FingerprintSettings
 from rowing_ros.simulation import CAMP, camp, on_another_clock, row, write_plain
 from rowing_ros.squad import rower_segments
@@ -92,7 +93,7 @@ def growth():
         rowed = row(CAMP * 2, 22 * minutes, SEED, False, 23, range(200, 22 * minutes, 200)).recording
         with TemporaryDirectory() as folder:
             write_plain(Path(folder, "row"), rowed, on_another_clock(rowed, 77.0, 1.00005))
-            season, read_s = timed(results.load, [Path(folder, "row")])
+            season, read_s = timed(load, [Path(folder, "row")])
             assert [outing.totals["strokes"] for outing in season.outings] == [22 * minutes]
             write_s = timed(results.analysis, season, Path(folder, "out"))[1]
         knn_s = timed(

@@ -5,6 +5,8 @@
   <description>Rowing technique from oarlock, IMU and ergometer data.</description>
   <maintainer email="maintainers@sportsense.invalid">sportsense maintainers</maintainer>
   <license>Apache-2.0</license>
+  <exec_depend>geometry_msgs</exec_depend>
+  <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>sport_core</exec_depend>
   <exec_depend>sport_msgs</exec_depend>
   <export>

@@ -10,7 +10,7 @@ import pytest
 from rowing_ros.demo import write_camp
 from rowing_ros.files.recognise import read_recording
 from rowing_ros.outing import LEADING, analyse
-from rowing_ros.results import load
+from rowing_ros.season import load
 from rowing_ros.settings import FileSettings
 from rowing_ros.simulation import CAMP, on_another_clock, row, write_plain
 from rowing_ros.squad import read_lineup
@@ -69,7 +69,7 @@ def test_the_studies_run_on_a_folder_and_keep_names_as_text(rowing, camp_folder,
 
 
 def test_the_demo_finds_what_it_planted(rowing, tmp_path, monkeypatch):
-    monkeypatch.setattr("rowing_ros.demo.STROKES", 70)
+    monkeypatch.setattr("rowing_ros.demo.STROKES", 60)
     monkeypatch.setattr("rowing_ros.results.MOST_PLOTTED", 0)
     summary = rowing("demo")
     assert set(summary["features"]) == {"finish_slip_deg", "catch_deg"}
@@ -96,7 +96,7 @@ def test_a_line_up_that_cannot_be_is_refused(races, tmp_path, rows, cause):
     [
         ERG.replace(",", ";").replace(".", ",").encode(),
         ("My row\n\n" + ERG.upper().replace("\n", ",,\r\n,,,\r\n")).encode("utf-8-sig"),
-        ERG.replace(",", "\t").encode("utf-16"),
+        (ERG + "Total,21.6,71.5,,,").replace(",", "\t").encode("utf-16"),
     ],
 )
 def test_an_export_reads_the_same_however_it_was_saved(tmp_path, saved):
@@ -116,6 +116,7 @@ def test_an_export_reads_the_same_however_it_was_saved(tmp_path, saved):
             "an unknown layout with the columns timestamp, cadence, speed",
         ),
         (ERG.replace("23.0", "far"), "line 3: 'far' under distance_meters is not a number"),
+        (ERG.replace("36.5", '"1,036"'), "may hold thousands or decimals"),
         (ERG.partition("\n")[0], "with no rows"),
         ("0.011\n0.012\n" * 20, "need --impulses-per-turn and --inertia"),
         ("time_s,accel_x_m_s2\n0,1\n1,2\n", "needs all of accel_x_m_s2, accel_y_m_s2, accel_z_m_s2"),
@@ -130,6 +131,12 @@ def test_bad_input_gets_one_line_and_no_result(rowing, tmp_path, text, cause):
     assert "odd.csv" in complaint
     assert cause in complaint
     assert not (tmp_path / "out").exists()
+
+
+def test_a_distance_that_counts_down_is_still_rowed(tmp_path):
+    rows = [f"{n},{3 * n},{200 - 10 * n},150,20,0" for n in range(1, 21)]
+    (tmp_path / "erg").write_text("\n".join([ERG.partition("\n")[0], *rows]))
+    assert read_recording(tmp_path / "erg").log["distance_m"].tolist() == list(range(0, 200, 10))
 
 
 def test_a_column_map_reads_a_strangers_logger(double, tmp_path):

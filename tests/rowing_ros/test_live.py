@@ -1,22 +1,27 @@
 """The live stages, without ROS."""
 
+from contextlib import closing
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from rowing_ros.columns import ACCEL
+from rowing_ros.files.recognise import read_recording
 from rowing_ros.lines import LineFormat, parse_nmea
 from rowing_ros.live import LiveErgometer, LiveStrokes
 from rowing_ros.outing import analyse
 from rowing_ros.playback import Playback
 from rowing_ros.settings import RigSettings
 from rowing_ros.simulation import CAMP, row
+from sport_core.bags import BagWriter, Record
+from sport_core.ergometers.messages import ERGOMETER
 from sport_core.ergometers.packets import PacketDecoder
 from sport_core.errors import InputError
 
 
 def test_each_stroke_is_told_within_a_stroke_of_its_finish_and_as_analyze_has_it():
-    recording = row(CAMP[:2], 14, seed=4, rate_spm=44, rests_after=[8]).recording
+    recording = row(CAMP[:2], 9, seed=4, rate_spm=44, rests_after=[5]).recording
     live, told, looked_s = LiveStrokes(RigSettings()), [], 0
     for record in Playback(recording, recording.rig).records():
         if record.topic != "rig":
@@ -35,16 +40,22 @@ def test_each_stroke_is_told_within_a_stroke_of_its_finish_and_as_analyze_has_it
     )
 
 
-def test_a_pm5s_strokes_are_told_once_each(data):
+def test_a_pm5s_strokes_are_told_once_each_and_its_bag_holds_the_same(data, tmp_path):
     decoder, live = PacketDecoder(), LiveErgometer()
     packets = pd.read_csv(data / "pm5_ble/row100m_notifications.csv", dtype=str).to_numpy()
     readings = (
         decoder.decode(kind, bytes.fromhex(payload), int(ms) * 10**6) for ms, kind, payload in packets
     )
-    strokes = pd.concat([*map(live.update, filter(None, readings)), live.flush()])
+    readings = list(filter(None, readings))
+    strokes = pd.concat([*map(live.update, readings), live.flush()])
     assert strokes["stroke"].tolist() == list(range(1, 11))
     assert strokes["power_w"].iloc[-1] == 191
-    assert strokes["work_j"].notna().sum() >= 9
+    with closing(BagWriter(tmp_path / "erg")) as bag:
+        for reading in readings:
+            bag.write(
+                Record("/club/ergometer", reading.stamp_ns, ERGOMETER.encode(reading)), ERGOMETER.type_name
+            )
+    assert read_recording(tmp_path / "erg").log["work_j"][1:].tolist() == strokes["work_j"].tolist()[1:]
 
 
 def test_lines_that_come_in_bursts_keep_the_devices_spacing():

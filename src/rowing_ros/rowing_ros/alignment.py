@@ -9,8 +9,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy.signal import lfilter
-from scipy.stats import theilslopes
 
 from rowing_ros.recording import Floats, Ints
 from rowing_ros.signals import STEP_S, Grid, OarSignals, per_second, samples, smoothed
@@ -80,6 +78,8 @@ def _misfit_s(errors_s: Floats) -> Floats:
 
 def _contrast(oar_s: Floats, boat_s: Floats, mine: Ints, theirs: Ints) -> float:
     """In standard errors, how much steadier the clocks' difference is than one or two strokes off."""
+    from scipy.signal import lfilter  # half a second to import, and few outings need it
+
     inside = (theirs >= 2) & (theirs < len(boat_s) - 2)
     if inside.sum() < FEWEST_STROKES - 4 or inside.sum() < 0.6 * min(np.ptp(mine), np.ptp(theirs)):
         return -np.inf
@@ -127,6 +127,8 @@ def _fit_surge(
     oars: Sequence[OarSignals], crew: Drives, surge_m_s2: Floats, boat: Drives
 ) -> tuple[float, float]:
     """The rate and the shift that turn the boat's indices into the oars'."""
+    from scipy.stats import theilslopes
+
     surge_m_s2, lags = smoothed(surge_m_s2, SMOOTHING_S), np.arange(-samples(0.2), samples(0.2), 0.1)
     rough_rate = 1 + np.polyfit(crew.catch, boat.catch - crew.catch, 1)[0]
     pieces = np.split(np.arange(len(crew)), np.flatnonzero(~crew.follows)[1:])

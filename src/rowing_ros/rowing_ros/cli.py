@@ -17,7 +17,7 @@ from sport_core.cli import Verbs, add_result_flags, tell
 from sport_core.settings import add_flags, from_flags
 
 if TYPE_CHECKING:
-    from rowing_ros.results import Season
+    from rowing_ros.season import Season
 
 EXAMPLE = "analyze eight.txt --out result"
 UNITS = {"strokes": "strokes", "distance_m": "m", "duration_s": "s", "rate_spm": "a minute", "power_w": "W"}
@@ -59,7 +59,7 @@ def register(suite: argparse.ArgumentParser) -> None:
 
 
 def _load(arguments: argparse.Namespace) -> "Season":
-    from rowing_ros.results import load
+    from rowing_ros.season import load
 
     files = from_flags(FileSettings, arguments)
     others = [path for path in (getattr(arguments, "lineup", None), files.columns) if path]

@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict, deque
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -58,8 +59,8 @@ class Collector:
     def recording(self, until_s: float = math.inf) -> Recording:
         tables = {}
         for key, rows in self._rows.items():
-            table = np.array([row for row in rows if row[0] <= until_s])
-            if len(table) > 1:
+            table = np.fromiter(chain.from_iterable(rows), float).reshape(len(rows), -1 if rows else 1)
+            if len(table := table[table[:, 0] <= until_s]) > 1:
                 tables[key] = np.where(np.isinf(table), np.nan, table)[np.argsort(table[:, 0], kind="stable")]
         oars = [Oar(*key, *tables[key].T) for key in sorted(key for key in tables if isinstance(key, tuple))]
         tracks = [

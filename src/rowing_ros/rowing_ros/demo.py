@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from rowing_ros import results
+from rowing_ros.season import load
 from rowing_ros.settings import CrewSettings, FingerprintSettings, SpeedSettings
 from rowing_ros.simulation import camp, on_another_clock, write_plain
 from sport_core.report import write_report
@@ -28,7 +29,7 @@ def run_demo(out: Path) -> Summary:
     with result_folder(out, outdates=lambda _: [out / part for part in PARTS if earlier]) as folder:
         write_camp(folder / "camp", seed=0, strokes=STROKES)
         lineup = folder / "camp/lineup.csv"
-        season = results.load([folder / "camp"], ignored=[lineup])
+        season = load([folder / "camp"], ignored=[lineup])
         analysis = results.analysis(season, folder / "outings")
         prints = results.fingerprints(
             season, lineup, FingerprintSettings(classifier="knn"), folder / "fingerprint"

@@ -16,7 +16,6 @@ BOAT_DRAG = 2.8  # W per (m/s)^3, which every monitor takes from Concept2
 LEAST_WORK_J = 15.0
 LEAST_SPEED_UP = 0.03
 SHORTEST_CYCLE_S = 0.9
-STOPPED_S = 2.0
 
 
 @dataclass(frozen=True)
@@ -87,7 +86,7 @@ def _spin_rad_s(time_s: Floats, per_turn: int, grid: Grid) -> Floats:
     middle_s = time_s[per_turn:] - turn_s / 2
     if np.median(turn_s) < 0.15:  # enough turns to a drive to outvote a missed or a doubled impulse
         turn_s = median_filter(turn_s, 2 * per_turn + 1, mode="nearest")
-    spin_rad_s = np.where(turn_s < STOPPED_S * per_turn, 2 * np.pi / turn_s, 0)
+    spin_rad_s = np.where(turn_s < LONGEST_CYCLE_S, 2 * np.pi / turn_s, 0)
     return smoothed(np.interp(grid.time_s, middle_s, spin_rad_s), 0.03)
 
 
@@ -98,7 +97,9 @@ def _speed_ups(spin_rad_s: Floats, inertia_kg_m2: float) -> tuple[Ints, Ints]:
     since = np.maximum(np.append(0, peaks[:-1]), peaks - longest)
     troughs = Windows(spin_rad_s, since, peaks).lowest_at()
     low, high = spin_rad_s[troughs], spin_rad_s[peaks]
-    real = (inertia_kg_m2 * (high**2 - low**2) / 2 > LEAST_WORK_J) & (high - low > LEAST_SPEED_UP * high)
+    gains_j, real = inertia_kg_m2 * (high**2 - low**2) / 2, high - low > LEAST_SPEED_UP * high
+    if real.any():  # on a slow wheel even a whole drive stores little
+        real &= gains_j > min(LEAST_WORK_J, 0.3 * np.quantile(gains_j[real], 0.75))
     return troughs[real], peaks[real]
 
 

@@ -17,6 +17,7 @@ from rowing_ros.traces import Traces, rig_of
 from sport_core.ergometers.reading import ErgometerReading
 
 MEMORY_S = 30.0
+SHORTEST_CYCLE_S = 1.2
 SETTLING_S = 0.5
 """After the crew's finish, for the last oar's and for the wobble of the release."""
 ERGOMETER_SETTLING_NS = 600_000_000
@@ -31,6 +32,8 @@ class LiveStrokes:
 
     def update(self, now_s: float, ended: bool = False) -> pd.DataFrame | None:
         """The rows of the strokes that are new and whole by `now_s`, which every sensor has reached."""
+        if not ended and now_s < self._beat_s + SHORTEST_CYCLE_S + SETTLING_S:
+            return None
         recording = self.collector.recording(now_s)
         self.collector.forget(now_s - MEMORY_S)
         if not recording.oars and not recording.motion:

@@ -1,20 +1,22 @@
 """From a sensor's axes to the boat's, however it is mounted."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
 
-from rowing_ros.recording import Floats, Motion
+from rowing_ros.recording import Floats, Ints, Motion
 from rowing_ros.signals import RATE_HZ, BoatSignals, Grid, integral, per_second, samples, smoothed
 
 MOVED_DEG = 20.0
 SHORTEST_MOUNT_S = 6.0
 HALF_GRAVITY_M_S2 = 4.9
 DRIFT_S = 5.0
+CLEAR_SKEW = 0.7
 
 
-def boat_signals(motion: Motion | None, grid: Grid) -> BoatSignals:
+def boat_signals(motion: Motion | None, grid: Grid, catches: Sequence[int] = ()) -> BoatSignals:
+    """`catches` are the oars', as indices of the grid."""
     accel, attitude = np.full((2, grid.size, 3), np.nan)
     if motion is None:
         return BoatSignals(*accel.T, *attitude.T)
@@ -26,7 +28,8 @@ def boat_signals(motion: Motion | None, grid: Grid) -> BoatSignals:
     turn = None if motion.turn_rad_s is None else grid.take(motion.time_s, motion.turn_rad_s)
     for mount in _mounts(measured):
         gravity = np.nanmean(measured[mount], axis=0)
-        axes = _boat_axes(measured[mount] - gravity, gravity)
+        within = np.array([n - mount.start for n in catches if mount.start <= n < mount.stop], np.intp)
+        axes = _boat_axes(measured[mount] - gravity, gravity, within)
         accel[mount] = (measured[mount] - gravity) @ axes.T
         if turn is not None:
             attitude[mount] = _attitude_deg(turn[mount] @ axes.T, accel[mount, 1], gravity)
@@ -62,17 +65,24 @@ def _mounts(accel_m_s2: Floats) -> Iterator[slice]:
             yield slice(start, end)
 
 
-def _boat_axes(accel_m_s2: Floats, gravity_m_s2: Floats) -> Floats:
+def _boat_axes(accel_m_s2: Floats, gravity_m_s2: Floats, catches: Ints) -> Floats:
     """Rows: to the bow, to port and up. The last two are NaN if the sensor has taken gravity out."""
     rhythm = smoothed(accel_m_s2, 0.06) - smoothed(accel_m_s2, 2.0)
     has_gravity = np.linalg.norm(gravity_m_s2) > HALF_GRAVITY_M_S2
     up = gravity_m_s2 / np.linalg.norm(gravity_m_s2) if has_gravity else np.zeros(3)
     level = np.nan_to_num(rhythm - np.outer(rhythm @ up, up))
     bow = np.linalg.eigh(level.T @ level)[1][:, -1]
-    # Seen from the right end, a stroke's steepest change is a rise. At a sprint, its deepest is the check.
-    if _skew(per_second(level @ bow)) < 0.4 * _skew(level @ bow):
+    if _points_astern(level @ bow, catches):
         bow = -bow
     return np.array([bow, np.cross(up, bow), up] if has_gravity else [bow, *np.full((2, 3), np.nan)])
+
+
+def _points_astern(surge_m_s2: Floats, catches: Ints) -> bool:
+    """A boat is checked at the catch. Without oars: its steepest change is a rise, or its extreme a check."""
+    if len(catches):
+        return bool(surge_m_s2[catches].mean() > 0)
+    steepest, deepest = _skew(per_second(surge_m_s2)), _skew(surge_m_s2)
+    return steepest < (0 if abs(steepest) > CLEAR_SKEW else deepest)
 
 
 def _skew(values: Floats) -> float:

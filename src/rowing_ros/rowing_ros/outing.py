@@ -44,6 +44,10 @@ class Outing:
     def seats(self) -> list[int]:
         return sorted(map(int, self.strokes["seat"].unique()))
 
+    @property
+    def has_oarlocks(self) -> bool:
+        return bool(self.strokes["catch_deg"].notna().any())
+
 
 def in_columns(strokes: pd.DataFrame) -> pd.DataFrame:
     """The same columns for every device, then those that are its own."""

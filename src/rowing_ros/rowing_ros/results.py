@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -10,56 +9,22 @@ import numpy as np
 import pandas as pd
 
 from rowing_ros.features.crew import crew_segments
-from rowing_ros.gathering import files_under, gather
-from rowing_ros.outing import Outing, analyse
+from rowing_ros.outing import Outing
 from rowing_ros.reports import outing as plots
+from rowing_ros.season import Season
 from rowing_ros.settings import (
     CrewSettings,
-    FileSettings,
     FingerprintSettings,
-    RigSettings,
     SpeedSettings,
-    StrokeSettings,
 )
 from rowing_ros.squad import read_lineup, rower_segments
-from sport_core.errors import InputError
 from sport_core.report import write_report
-from sport_core.results import Summary, progress, result_folder, versioned, write_summary
+from sport_core.results import Summary, result_folder, versioned, write_summary
 from sport_core.tables import write_table
 
 FORMAT_VERSION = 1
 TEMPLATES = Path(__file__).with_name("templates")
 MOST_PLOTTED = 12
-
-
-@dataclass(frozen=True)
-class Season:
-    """The outings that a verb works on, and the files that they came from."""
-
-    outings: list[Outing]
-    inputs: list[Path] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-
-
-def load(
-    paths: Sequence[Path],
-    files: FileSettings | None = None,
-    rigging: RigSettings | None = None,
-    strokes: StrokeSettings | None = None,
-    ignored: Sequence[Path] = (),
-) -> Season:
-    found = files_under(paths, ignored)
-    notes: list[str] = []
-    recordings = progress(gather(found, files or FileSettings(), notes), None, "reading", "outings")
-    outings = [analyse(name, recording, rigging, strokes) for name, recording in recordings]
-    if not outings:
-        raise InputError(paths[0], "; ".join(["holds no rowing export", *notes[:1]]))
-    for outing in outings:
-        notes += [
-            f"{outing.name}: {note}"
-            for note in outing.recording.notes + ("no stroke was found",) * outing.strokes.empty
-        ]
-    return Season(outings, [each.path for each in found] + list(ignored), notes)
 
 
 def analysis(season: Season, out: Path) -> Summary:

@@ -14,7 +14,7 @@ from rowing_ros.learning.stepwise import predicted, stepwise, weights
 from rowing_ros.outing import Outing
 from rowing_ros.recording import Floats, Ints
 from rowing_ros.settings import SpeedSettings
-from rowing_ros.squad import DEFINITIONS, places_of, usable
+from rowing_ros.squad import DEFINITIONS, places_of, usable, with_oarlocks
 from sport_core.errors import InputError
 
 FEWEST_SEGMENTS = 15
@@ -29,7 +29,7 @@ class SpeedModel:
 
 
 def speed_model(outings: Sequence[Outing], settings: SpeedSettings, notes: list[str]) -> SpeedModel:
-    outings = _alike(outings, notes)
+    outings = _alike(with_oarlocks(outings, notes), notes)
     table = pd.concat([_with_last(outing) for outing in outings], ignore_index=True)
     table = table[table["speed_m_s"].notna()].reset_index(drop=True)
     subject = outings[0].recording.path

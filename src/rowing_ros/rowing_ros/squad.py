@@ -70,9 +70,21 @@ def read_lineup(path: Path, outings: Sequence[Outing], notes: list[str]) -> Line
     return lineup
 
 
+def with_oarlocks(outings: Sequence[Outing], notes: list[str]) -> Sequence[Outing]:
+    """If any has them. A study takes only the features that all share, which would else be next to none."""
+    bare = [outing.name for outing in outings if not outing.has_oarlocks]
+    if len(bare) in (0, len(outings)):
+        return outings
+    notes.append(f"left out, as no oarlock was measured: {', '.join(bare[:12])}")
+    return [outing for outing in outings if outing.has_oarlocks]
+
+
 def rower_segments(outings: Sequence[Outing], lineup: Lineup | None, notes: list[str]) -> pd.DataFrame:
     """A row for each segment and rower. Without a line-up, a seat stands for its rower."""
     parts, nameless = [], []
+    seated = {name for name, _ in lineup} if lineup else {outing.name for outing in outings}
+    if any(outing.has_oarlocks for outing in outings if outing.name in seated):
+        outings = with_oarlocks(outings, notes)
     for outing in outings:
         seats = {seat: (lineup or {}).get((outing.name, seat)) for seat in outing.seats}
         if lineup is None:

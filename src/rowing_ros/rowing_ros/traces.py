@@ -1,6 +1,7 @@
 """From traces to a row for each stroke and seat: the stages in order."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -10,10 +11,10 @@ from rowing_ros.features.definition import measure
 from rowing_ros.features.oar import OAR_FEATURES, OarStrokes
 from rowing_ros.mounting import boat_signals
 from rowing_ros.phases import TURN_DEG, course_turns, phases
-from rowing_ros.progress import GROUND, WATER, progress_of
+from rowing_ros.progress import GROUND, WATER, Progress, progress_of
 from rowing_ros.recording import BOTH, NO_SEAT, PORT, STARBOARD, Floats, Ints, Oar, Recording, Rig
 from rowing_ros.settings import RigSettings
-from rowing_ros.signals import STEP_S, Grid, OarSignals, samples
+from rowing_ros.signals import STEP_S, BoatSignals, Grid, OarSignals, samples
 from rowing_ros.strokes import LONGEST_CYCLE_S, boat_drives, crew_drives, oar_drives
 from rowing_ros.windows import at
 
@@ -56,15 +57,25 @@ class Traces:
         clocks = [oar.time_s for oar in recording.oars]
         if recording.motion and (from_boat or not clocks):
             clocks = [recording.motion.time_s]
-        self.rig, self.grid = rig, Grid.over(*clocks)
-        self.oars = [] if from_boat else [oar_signals(oar, self.grid) for oar in recording.oars]
-        self.boat = boat_signals(recording.motion, self.grid)
-        self.progress = progress_of(recording.tracks, self.boat.surge_m_s2, self.grid)
+        self._recording, self.rig, self.grid = recording, rig, Grid.over(*clocks)
+        # A gate that is not fitted writes nothing, or always the same.
+        fitted = [oar for oar in recording.oars if (np.diff(oar.angle_deg) > 0).any()]
+        self.oars = [] if from_boat else [oar_signals(oar, self.grid) for oar in fitted]
         self._all_have_force = all(np.isfinite(oar.force_n).any() for oar in self.oars)
         self.oar_drives = [oar_drives(oar) for oar in self.oars]
         self.drives, self._numbers = (
             crew_drives(self.oar_drives) if self.oars else (boat_drives(self.boat.surge_m_s2), [])
         )
+
+    @cached_property
+    def boat(self) -> BoatSignals:
+        return boat_signals(
+            self._recording.motion, self.grid, self.drives.catch.tolist() if self.oars else ()
+        )
+
+    @cached_property
+    def progress(self) -> Progress:
+        return progress_of(self._recording.tracks, self.boat.surge_m_s2, self.grid)
 
     def time_s(self, places: Floats | Ints) -> Floats:
         return self.grid.start_s + places * STEP_S

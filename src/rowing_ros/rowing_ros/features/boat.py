@@ -18,13 +18,11 @@ class BoatStrokes:
         self.boat, self.drives, self.cycle_s = boat, drives, drives.cycle_s
         # One cycle exactly, since finishes are less sharp than beats. Of a lone stroke, the drive.
         self._begin = drives.finish - np.fmax(self.cycle_s * RATE_HZ, drives.finish - drives.catch)
-        self._span_s = (drives.finish - self._begin) * STEP_S
         self.surge_m_s2 = smoothed(boat.surge_m_s2, 0.03)  # the hull rings at each release
         self.surge = self.stroke(self.surge_m_s2)
         self.speed_m_s = np.where(progress.within_stroke, progress.speed_m_s, np.nan)
         self.speed = self.stroke(self.speed_m_s)
         self.distance_m = self.change(progress.distance_m)
-        self.mean_speed_m_s = self.distance_m / self._span_s
 
     def stroke(self, series: Floats) -> Windows:
         return Windows(series, self._begin.round().astype(int) + 1, self.drives.finish)
@@ -67,7 +65,7 @@ def _steadiness(axis: str, paper: str = "") -> tuple[Feature[BoatStrokes], ...]:
 
 BOAT_FEATURES: tuple[Feature[BoatStrokes], ...] = (
     Feature("rate_spm", "strokes a minute, from this stroke's time", lambda s: 60 / s.cycle_s),
-    Feature("speed_m_s", "the mean speed", lambda s: s.mean_speed_m_s, "boat speed", from_speed=True),
+    Feature("speed_m_s", "the mean speed", lambda s: s.distance_m / s.cycle_s, "boat speed", from_speed=True),
     Feature(
         "stroke_distance_m",
         "the way made in the stroke",

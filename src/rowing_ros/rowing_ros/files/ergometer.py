@@ -11,7 +11,6 @@ import pandas as pd
 from rowing_ros.files.layouts import Export
 from rowing_ros.files.logs import logged, mean_curve
 from rowing_ros.files.sheet import Sheet
-from rowing_ros.flywheel import row_flywheel
 from rowing_ros.phases import phases
 from rowing_ros.recording import NO_SEAT, Recording, check_duration
 from rowing_ros.settings import FileSettings
@@ -78,11 +77,13 @@ def is_impulses(sheet: Sheet) -> bool:
     return (
         len(matches) > 10
         and all(matches)
-        and np.median([float(m[1].replace(",", ".")) for m in matches if m]) < 2
+        and np.median([float(m[1].replace(",", ".")) for m in matches if m]) < 3
     )
 
 
 def read_impulses(sheet: Sheet, settings: FileSettings) -> Recording:
+    from rowing_ros.flywheel import row_flywheel
+
     if not settings.impulses_per_turn or not settings.inertia_kg_m2:
         raise InputError(sheet.path, "flywheel impulses need --impulses-per-turn and --inertia")
     gaps = []

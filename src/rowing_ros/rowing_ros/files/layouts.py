@@ -1,6 +1,7 @@
 """Layouts as data: which column of a file is which of ours, and in what unit."""
 
 import ast
+import re
 from collections.abc import Mapping
 from functools import cache
 from itertools import takewhile
@@ -20,6 +21,7 @@ from sport_core.settings import Settings
 Source = str | tuple[str, str | float]
 TEXTS = ("side", "characteristic", "payload")
 FROM_UNIT_ROW = ("_m", "_m_s", "_n")
+FOOTER = re.compile(r'[\s",;]*(totals?|sum|average|mean)\b', re.IGNORECASE)
 CURVE_PADDING = -32768
 LONGEST_CELL = 20_000
 
@@ -66,8 +68,10 @@ class Export:
             self.lines = list(
                 takewhile(lambda n: not sheet.lines[n].lstrip('" ').lower().startswith(ending), self.lines)
             )
+        while self.lines and FOOTER.match(sheet.lines[self.lines[-1]]):
+            self.lines.pop()
         if not self.lines:
-            raise InputError(sheet.path, f"a {layout.device} file with no rows")
+            raise InputError(sheet.path, f"the header of {layout.device}, with no rows")
 
     def _lines_below(self, header: Header) -> list[int]:
         return list(self.sheet.filled(header.line + 1))[self.layout.unit_row :]

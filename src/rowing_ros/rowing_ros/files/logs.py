@@ -40,6 +40,7 @@ WORKING = [
     "duty_share",
 ]
 EPOCH_S = 1e8
+HIGHEST_RATE_SPM = 80
 LONGEST_SCULL_CM = 330
 CURVE_POINTS, FEWEST_CURVE_POINTS = 101, 16
 
@@ -79,7 +80,7 @@ def logged(
     """`stated` are the file's own totals. `seats` holds further columns, by the index of `table`."""
     rows = _running(_in_order(table))
     if rows["time_s"].isna().all():
-        raise InputError(path, f"a {device} file in which no row has a time")
+        raise InputError(path, "no row has a time")
     totals, notes = _totals(rows, dict(stated or {}))
     if "distance_m" in table and not rows["restart"].any():
         shown_m = table["distance_m"].reindex(rows.index).dropna()
@@ -123,18 +124,21 @@ def _in_order(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _running(rows: pd.DataFrame) -> pd.DataFrame:
-    """Time, distance and count start again with each interval, and some devices end on a row of zeros."""
+    """Time, distance and count start again with each interval, or count down, or end on a row of zeros."""
     new_interval = rows["interval"].ffill().diff().fillna(0).ne(0)
     running = {}
     for name in ("time_s", "distance_m", "water_distance_m", "count"):
         values = rows[name].ffill()
         before = values.shift()
         restarts = (values < before / 2) | (new_interval & (values < before))
+        counting_down = np.sign(values.diff()).rolling(9, center=True, min_periods=1).sum() < -2
         if name == "time_s":
-            running["restart"] = restarts
+            running["restart"] = restarts & ~counting_down
         elif name == "count":
             restarts |= new_interval & running["restart"] & (values == 1)
-        running[name] = (values + before.where(restarts, 0).cumsum()).where(rows[name].notna())
+        steps = values.diff().fillna(values).mask(restarts, values)
+        steps = steps.mask(counting_down, (before - values).clip(lower=0).fillna(0))
+        running[name] = steps.cumsum().where(rows[name].notna())
     return rows.assign(**running)
 
 
@@ -183,6 +187,7 @@ def _strokes(rows: pd.DataFrame, indoor: bool) -> pd.DataFrame:
     rows = rows.assign(
         distance_m=_distance_m(rows),
         speed_m_s=speed_m_s.where(speed_m_s < FASTEST_M_S),
+        rate_spm=rows["rate_spm"].where(rows["rate_spm"] < HIGHEST_RATE_SPM),
         speed_source="" if indoor else np.where(water, WATER, GROUND),
         restart=rows["restart"].cumsum(),
     )

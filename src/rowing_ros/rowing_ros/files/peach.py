@@ -10,6 +10,7 @@ import pandas as pd
 
 from rowing_ros.files.sheet import Block, Header, Sheet
 from rowing_ros.recording import KGF_N, Floats, Motion, Oar, Recording, Rig, Track, side_of
+from rowing_ros.signals import LONGEST_GAP_S
 from sport_core.errors import InputError
 from sport_core.sensors import EARTH_RADIUS_M
 from sport_core.tables import column_name
@@ -25,13 +26,18 @@ PARAMETERS = {
 }
 
 
+def _plain_number(cell: str) -> str:
+    """A spreadsheet may have made ``1.0`` of a seat."""
+    number = pd.to_numeric(cell.replace(",", "."), errors="coerce")
+    return f"{number:.10g}" if np.isfinite(number) else cell
+
+
 class PeachExport:
     def __init__(self, sheet: Sheet) -> None:
         self._sheet = sheet
         self._openings = [n for n, text in enumerate(sheet.lines) if SECTION in text[:8]]
         if self._openings:
-            opening = sheet.lines[self._openings[0]]
-            separator = next((s for s in "\t;,|" if s in opening), "\t")
+            separator = max("\t;,|", key="".join(sheet.lines[n] for n in self._openings).count)
             self._headers = [sheet.header(sheet.after(line), separator) for line in self._openings]
         else:
             self._headers = sheet.headers
@@ -55,7 +61,7 @@ class PeachExport:
         header = next((h for h in self._headers if {"time", *names} <= set(h.names)), None)
         if header is None or len(lines := self._lines(header)) < 2:
             return pd.DataFrame()
-        seats = dict(enumerate(self._sheet.cells(lines[0], header.separator)))
+        seats = dict(enumerate(map(_plain_number, self._sheet.cells(lines[0], header.separator))))
         places = [
             p for p, n in enumerate(header.names) if n in ("time", *names) or (wanted and wanted.fullmatch(n))
         ]
@@ -93,7 +99,7 @@ class PeachExport:
             fresh = ~pd.DataFrame(place_m).duplicated(keep="first").to_numpy() | (
                 fixes.index % 1 == np.median(fixes.index % 1)
             )
-            origin = [pd.to_numeric(s.replace(",", "."), errors="coerce") for n, s in fixes if n != "time"]
+            origin = [pd.to_numeric(s, errors="coerce") for n, s in fixes if n != "time"]
             origin_deg = np.nan_to_num(origin[:2])
             place_deg = origin_deg + np.degrees(place_m / EARTH_RADIUS_M) / [
                 1,
@@ -112,12 +118,14 @@ class PeachExport:
         if len(table) < 2:
             raise InputError(path, "a PowerLine export with no rows of traces")
         time_s = table.index.to_numpy(float)
+        if not 0.001 <= np.median(np.diff(time_s)) <= LONGEST_GAP_S:
+            raise InputError(path, "Time must count milliseconds, without separators between the thousands")
 
         def channel(name: str, seat: str | None = None) -> Floats:
             key = next((key for key in table if key[0] == name and seat in (None, key[1])), None)
             return np.full(len(table), np.nan) if key is None else table[key].to_numpy(float)
 
-        sides = {row[0]: side_of(row[1]) for row in self._settings("rig_info")}
+        sides = {_plain_number(row[0]): side_of(row[1]) for row in self._settings("rig_info")}
         oars = []
         for name, seat in table:
             if (gate := GATE.fullmatch(name)) and gate[2] == "angle":

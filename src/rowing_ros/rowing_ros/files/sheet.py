@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,6 +20,7 @@ MOST_LINES_ABOVE = 500
 LONGEST_HEADER = 20_000
 MISSING = UNKNOWN | {"--", "---"}
 CLOCK = r"^(?:(\d+):)?(\d+):(\d+(?:\.\d*)?)$"
+THOUSANDS = r"-?[1-9]\d{0,2},\d{3}"
 DATE = r"^\d{4}-\d\d-\d\d[t ]\d\d:"
 
 
@@ -79,15 +81,17 @@ class Block:
         numbering = separator.join(map(str, range(len(header.names))))
         text = "\n".join([numbering, *(sheet.lines[line].rstrip(separator) for line in self._lines)])
         try:
-            self._cells = pd.read_csv(
-                io.BytesIO(text.encode(errors="replace")),
-                sep=separator,
-                usecols=sorted(set(places)),
-                index_col=False,
-                skipinitialspace=True,
-                na_values=["---"],
-                low_memory=False,
-            )
+            # Read in chunks to spare memory, a column may come out part text; `numbers` sees to that.
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore", pd.errors.DtypeWarning)
+                self._cells = pd.read_csv(
+                    io.BytesIO(text.encode(errors="replace")),
+                    sep=separator,
+                    usecols=sorted(set(places)),
+                    index_col=False,
+                    skipinitialspace=True,
+                    na_values=["---"],
+                )
         except ValueError as error:
             raise InputError(
                 sheet.path, f"the table from line {header.line + 1} is damaged: {error}"
@@ -108,7 +112,17 @@ class Block:
             values: Floats = np.array(cells, float)
             wrong = np.isinf(values)
         else:
-            texts = self.texts(place).str.lower().str.replace(",", ".")
+            texts = self.texts(place).str.lower()
+            commas = texts.str.contains(",")
+            if (
+                self._header.separator == ","
+                and commas.any()
+                and texts[commas].str.fullmatch(THOUSANDS).all()
+            ):
+                raise self.error(
+                    int(commas.argmax()), place, "may hold thousands or decimals; save it without"
+                )
+            texts = texts.str.replace(",", ".")
             values = np.array(pd.to_numeric(texts, errors="coerce"), float)
             unread = np.isnan(values) & ~texts.isin(MISSING).to_numpy()
             values[unread] = _seconds(texts[unread])

@@ -11,9 +11,25 @@ FACTORS: dict[str, dict[str, float]] = {
     "_rad_s": {"rad/s": 1, "deg/s": math.pi / 180},
     "_m_s": {"m/s": 1, "km/h": 1 / 3.6, "kph": 1 / 3.6, "mph": 0.44704, "knots": 1852 / 3600},
     "_deg": {"deg": 1, "degrees": 1, "rad": 180 / math.pi},
-    "_m": {"m": 1, "meters": 1, "cm": 0.01, "km": 1000, "kilometers": 1000, "miles": 1609.344},
+    "_m": {
+        "m": 1,
+        "meters": 1,
+        "cm": 0.01,
+        "km": 1000,
+        "kilometers": 1000,
+        "miles": 1609.344,
+        "feet": 0.3048,
+    },
     "_s": {"s": 1, "ms": 1e-3, "us": 1e-6, "ns": 1e-9},
-    "_n": {"n": 1, "newtons": 1, "kgf": KGF_N, "kg": KGF_N, "lbf": 4.448222, "pounds": 4.448222},
+    "_n": {
+        "n": 1,
+        "newtons": 1,
+        "kgf": KGF_N,
+        "kg": KGF_N,
+        "kilograms": KGF_N,
+        "lbf": 4.448222,
+        "pounds": 4.448222,
+    },
 }
 PACES_M = {"s/500m": 500.0, "s/m": 1.0}
 

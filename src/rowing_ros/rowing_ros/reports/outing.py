@@ -63,7 +63,7 @@ def _plot_surge(axis: Any, outing: Outing) -> None:
 def plot_curves(outing: Outing) -> Figure | None:
     """Where there are no oars: the boat's acceleration, or the curves that the device wrote."""
     own = outing.recording.curves
-    surge = "surge_m_s2" in outing.curves and not outing.recording.oars
+    surge = "surge_m_s2" in outing.curves and not outing.has_oarlocks
     if not own and not surge:
         return None
     figure, axes = panels(1, max(len(own), 1), 2.8)
