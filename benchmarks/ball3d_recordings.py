@@ -45,10 +45,12 @@ def _true_offsets_s():
     )
 
 
-def drone3_offset_errors_frames(rig):
-    """At each camera's frame 0, in its own frames."""
-    errors_s = np.array([station.clock.offset_at_zero_s for station in rig]) - _true_offsets_s()
-    return errors_s * [lens["fps"] for lens in _lenses("drone3")]
+def drone3_offset_errors_frames(rig, own_s):
+    """Of each camera's offset and rate against the owners' table, at a time on its clock, in its frames."""
+    table = pd.read_csv(DATA / "drone3/sync_truth.csv").query("cam == 0")
+    rates_hz = np.array([lens["fps"] for lens in _lenses("drone3")])
+    true_s = (table.alpha.values * own_s * rates_hz + table.beta.values) / rates_hz[0]
+    return ([(1 + s.clock.drift) * own_s + s.clock.offset_at_zero_s for s in rig] - true_s) * rates_hz
 
 
 def rtk_errors_m(flight, times_s, points):

@@ -1,10 +1,12 @@
 """Small operations on arrays that several stages share."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ball3d_ros.views import Mask
 from sport_core.camera import Floats, Indices
 
+SUBPIXEL_BITS = 4
 _CROSS = np.cross(np.eye(3), np.eye(3)[:, None]).reshape(3, 9).astype(np.float64)
 
 
@@ -38,7 +40,7 @@ def ranges(counts: Indices) -> tuple[Indices, Indices]:
 def least_of_each(groups: Indices, costs: Floats) -> Indices:
     """The index of the cheapest item of each group, in the order of the groups."""
     order = np.lexsort((costs, groups))
-    return order[np.diff(groups[order], prepend=groups[order[:1]] - 1) != 0]
+    return np.asarray(order[np.diff(groups[order], prepend=groups[order[:1]] - 1) != 0])
 
 
 def group_means(groups: Indices, values: Floats | Mask, count: int = 0) -> Floats:
@@ -57,3 +59,14 @@ def spread(values: Floats) -> float:
 
 def evenly(count: int, most: int) -> Indices:
     return np.linspace(0, count - 1, min(count, most)).astype(np.intp)
+
+
+def fixed_point(pixels: Floats) -> NDArray[np.int32]:
+    """As OpenCV's drawing takes them, with `shift=SUBPIXEL_BITS`."""
+    return np.asarray(np.round(np.clip(pixels, -1e4, 1e4) * 2**SUBPIXEL_BITS), np.int32)
+
+
+def vertex(triples: Floats) -> Floats:
+    """How many steps from the middle one the parabola through each three values has its top."""
+    left, top, right = triples.T
+    return np.asarray(np.clip((right - left) / (2 * np.maximum(2 * top - left - right, 1e-9)), -1, 1))

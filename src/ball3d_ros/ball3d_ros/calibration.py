@@ -20,6 +20,7 @@ from ball3d_ros.landmarks import (
 from ball3d_ros.levelling import rebounds, rough_frame, surface_frame, upright_frame
 from ball3d_ros.matching import match
 from ball3d_ros.motion import Flight, Smooth
+from ball3d_ros.pairing import FEWEST_MATCHES
 from ball3d_ros.registration import register, synchronise
 from ball3d_ros.reprojection import OFFSET, TURN, Marks
 from ball3d_ros.rig import Rig
@@ -104,12 +105,12 @@ def levelled(tracklets: list[Tracklets], rig: Rig) -> Rig:
     frame = rough_frame(match(tracklets, rig), rig)
     if frame is None:
         raise InputError(
-            _names(tracklets), "what these views share does not fall like a ball; try --motion free"
+            names_of(tracklets), "what these views share does not fall like a ball; try --motion free"
         )
     return [station.moved(frame) for station in rig]
 
 
-def _names(tracklets: list[Tracklets]) -> str:
+def names_of(tracklets: list[Tracklets]) -> str:
     return ", ".join(each.view.name for each in tracklets)
 
 
@@ -133,7 +134,7 @@ def _traced(
 ) -> Estimate:
     if estimate := trace(tracklets, rig, motion, settings):
         return estimate
-    raise InputError(_names(tracklets), "no two of these views follow the same flight")
+    raise InputError(names_of(tracklets), "no two of these views follow the same flight")
 
 
 def _settled(adjuster: Adjuster, estimate: Estimate) -> Estimate:
@@ -144,6 +145,8 @@ def _settled(adjuster: Adjuster, estimate: Estimate) -> Estimate:
 def _checked(adjuster: Adjuster, estimate: Estimate, scale_from: Scale) -> Calibration:
     sigmas = adjuster.sigmas(estimate)[1]
     for view, own in zip(estimate.sightings, sigmas, strict=True):
+        if len(view.times_s) < FEWEST_MATCHES:
+            raise InputError(view.name, "shares too little motion with the other views")
         turn_deg, offset_s = np.degrees(norm(own[TURN])), own[OFFSET[0]]
         if turn_deg > WORST_TURN_DEG * (1 if view.camera.calibrated else 5) or offset_s > view.period_s:
             doubt = f"its aim is uncertain by {turn_deg:.1f} degrees and its clock by {1e3 * offset_s:.1f} ms"

@@ -87,5 +87,5 @@ def load_calibration(path: Path, view_count: int) -> Calibration:
         )
         for each in file.cameras
     ]
-    flight = file.air and Flight(np.array(file.air.gravity_m_s2), file.air.drag_per_m)
+    flight = Flight(np.array(file.air.gravity_m_s2), file.air.drag_per_m) if file.air else None
     return Calibration(rig, flight, file.scale_from, file.at_table)

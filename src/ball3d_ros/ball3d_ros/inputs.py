@@ -142,7 +142,7 @@ def _checked(view: View) -> View:
     if inside.mean() < 0.9:
         cause = "{:.0%} of its detections lie outside the camera's {}x{} picture"
         raise InputError(view.name, cause.format(1 - inside.mean(), *view.camera.size))
-    return view.only(inside)
+    return view.only(np.asarray(inside))
 
 
 def read_landmarks(settings: FrameSettings, view_count: int) -> Landmarks:

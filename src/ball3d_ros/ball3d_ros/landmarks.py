@@ -97,7 +97,7 @@ def _anticlockwise(pixels: Floats) -> Floats:
 def _on_the_surface(marks: dict[int, Floats], rig: Rig) -> Floats:
     ((number, pixels),) = marks.items()
     station, directions = rig[number], rig[number].directions(pixels)
-    return station.position_m - directions * station.position_m[2] / directions[:, 2:]
+    return np.asarray(station.position_m - directions * station.position_m[2] / directions[:, 2:])
 
 
 def _located(marks: dict[int, Floats], rig: Rig, source: str) -> tuple[Floats, dict[int, Floats]]:

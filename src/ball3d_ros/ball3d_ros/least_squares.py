@@ -46,7 +46,7 @@ class Term:
 
 def alike(weights: Floats) -> Floats:
     """The `by_slots` of a residual that weighs all three axes of its slots alike."""
-    return weights[:, None, :, None] * np.eye(3)[:, None]
+    return np.asarray(weights[:, None, :, None] * np.eye(3)[:, None])
 
 
 class Normal:

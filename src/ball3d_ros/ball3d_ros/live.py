@@ -84,7 +84,8 @@ class LiveReconstructor:
         """When no more will come."""
         if self.calibration is None:
             self._calibrate(0.0)
-        return self.calibration and self._follow(self.calibration, self._now_s(self.calibration), last=True)
+        calibration = self.calibration
+        return self._follow(calibration, self._now_s(calibration), last=True) if calibration else None
 
     def _views(self) -> list[View]:
         return [view_of(feed.name, feed.camera, feed.answers) for feed in self._feeds if feed.camera]

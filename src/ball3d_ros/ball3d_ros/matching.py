@@ -76,7 +76,7 @@ def _matched(here: Tracklets, first: Station, there: Tracklets, second: Station)
     sound = (np.bincount(pieces, agree) >= FEWEST_POINTS) & (group_means(pieces, agree) > LEAST_AGREEMENT)
     cosines = dot(unit(points - first.position_m), unit(points - second.position_m))
     travels = speeds_px_s * here.view.period_s / second.camera.fx_px * np.sqrt(np.abs(1 - cosines**2))
-    merits = np.bincount(pieces, travels * agree)[pieces]
+    merits = np.bincount(pieces, travels * agree).astype(np.float64)[pieces]
     kept = np.flatnonzero(agree & sound[pieces])
     return Cloud(times_s, points, pieces, merits).only(kept[np.lexsort((times_s[kept], pieces[kept]))])
 

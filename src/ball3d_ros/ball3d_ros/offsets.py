@@ -11,13 +11,13 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 from scipy.signal import fftconvolve, find_peaks
 
-from ball3d_ros.arrays import evenly, homogeneous, least_of_each, norm
+from ball3d_ros.arrays import evenly, homogeneous, least_of_each, norm, vertex
 from ball3d_ros.tracklets import Tracklets
 from sport_core.camera import Floats, Indices
 
 STEP_SHARE = 0.04
 """The search steps by the time in which the ball crosses this much of its range."""
-WINDOWS = ((6000, 1, 6), (500, 8, 2))
+WINDOWS = ((6000, 1, 5), (500, 8, 2))
 """Steps in a window, windows, and peaks taken from each. Short ones outlive clutter and clock drift."""
 FEWEST_STEPS = 30
 _PAIRS = np.triu_indices(3)
@@ -33,10 +33,11 @@ class Guess(NamedTuple):
 
 
 def leading(tracklets: Tracklets, times_s: Floats, least_px: float = 0.0) -> tuple[Indices, Floats]:
-    """Which of the times have a tracklet that travels so far, and where the one that travels farthest is."""
+    """Which of the times have a moving tracklet that travels so far, and where the farthest-going is."""
     found = tracklets.at(times_s)
     best = least_of_each(found.asked, -tracklets.travels_px[found.tracklets])
     best = best[tracklets.travels_px[found.tracklets[best]] > max(least_px, 30 * tracklets.view.grain_px)]
+    best = best[norm(found.velocities_px_s[best]) > tracklets.resting_px_s]
     return found.asked[best], found.pixels[best]
 
 
@@ -62,10 +63,10 @@ def guess_offsets(first: Tracklets, second: Tracklets, farthest_s: float) -> lis
             if min(len(here_s), len(there_s)) >= FEWEST_STEPS:
                 lags = _best_lags(_monomials(first, here_s), _monomials(second, there_s), peaks)
                 if count == 1:
-                    breaks = _breaks(second, there_s), _breaks(first, here_s)[:, ::-1]
-                    lags = np.append(
-                        lags, _peaks(fftconvolve(*breaks, axes=1).sum(axis=0), peaks) - len(here_s) + 1
-                    )
+                    breaks = fftconvolve(
+                        _breaks(second, there_s), _breaks(first, here_s)[:, ::-1], axes=1
+                    ).sum(axis=0)
+                    lags = np.append(lags, _summits(breaks, _highest(breaks, peaks)) - len(here_s) + 1)
                 offsets_s = here_s[0] - there_s[0] - lags * step_s
                 guesses += [Guess(float(offset_s), here_s[0], here_s[-1]) for offset_s in offsets_s]
     return guesses
@@ -85,7 +86,7 @@ def _monomials(tracklets: Tracklets, times_s: Floats) -> Floats:
 def _best_lags(here: Floats, there: Floats, count: int) -> Floats:
     sums = fftconvolve(there[None], here[:, None, ::-1], axes=2).transpose(2, 0, 1)
     overlaps = sums[:, 5, 5]
-    usable = np.flatnonzero(overlaps > max(FEWEST_STEPS, 0.15 * overlaps.max()))
+    usable = np.flatnonzero(overlaps > max(FEWEST_STEPS, 0.1 * overlaps.max()))
     means = sums[usable] / overlaps[usable, None, None]
     joint = means[:, _MONOMIAL[:, None, :, None], _MONOMIAL[None, :, None, :]].reshape(-1, 9, 9)
 
@@ -96,7 +97,15 @@ def _best_lags(here: Floats, there: Floats, count: int) -> Floats:
     apart = 3 * (log_volume(means[:, _MONOMIAL, 5], 1e-9) + log_volume(means[:, 5, _MONOMIAL], 1e-9))
     scores = np.zeros(len(sums))
     scores[usable] = (apart - log_volume(joint, 1e-5)) * np.sqrt(overlaps[usable])
-    return _peaks(scores, count) - (here.shape[1] - 1)
+    # Smooth paths depend on each other in many loose ways. One tight one is the better sign, but costs more.
+    tops = np.searchsorted(usable, find_peaks(scores, height=1e-6)[0])
+    own = means[tops][:, _MONOMIAL, 5], means[tops][:, 5, _MONOMIAL]
+    independent = np.einsum("nij,nkl->nikjl", *own).reshape(-1, 9, 9)
+    tightness = np.trace(np.linalg.solve(joint[tops] + 1e-7 * np.eye(9), independent), axis1=1, axis2=2)
+    tightest = usable[
+        tops[np.argsort(-np.log(np.abs(tightness) + 1) * overlaps[usable[tops]] ** 0.25)[:count]]
+    ]
+    return _summits(scores, np.union1d(_highest(scores, count), tightest)) - (here.shape[1] - 1)
 
 
 def _breaks(tracklets: Tracklets, times_s: Floats) -> Floats:
@@ -114,8 +123,10 @@ def _breaks(tracklets: Tracklets, times_s: Floats) -> Floats:
     return np.asarray(gaussian_filter1d(bumps, width) - gaussian_filter1d(bumps, 8 * width))
 
 
-def _peaks(scores: Floats, count: int) -> Floats:
+def _highest(scores: Floats, count: int) -> Indices:
     peaks = find_peaks(scores, height=1e-6, distance=8)[0]
-    peaks = peaks[np.argsort(-scores[peaks])[:count]]
-    left, top, right = scores[peaks - 1], scores[peaks], scores[peaks + 1]
-    return np.asarray(peaks + (right - left) / (2 * (2 * top - left - right) + 1e-12))
+    return np.asarray(peaks[np.argsort(-scores[peaks])[:count]])
+
+
+def _summits(scores: Floats, peaks: Indices) -> Floats:
+    return peaks + vertex(scores[peaks[:, None] + np.arange(-1, 2)])

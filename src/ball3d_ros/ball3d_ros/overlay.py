@@ -6,6 +6,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from ball3d_ros.arrays import SUBPIXEL_BITS, fixed_point
 from ball3d_ros.pipeline import Reconstruction
 from ball3d_ros.rig import Station
 from ball3d_ros.table import CORNERS_M
@@ -16,7 +17,7 @@ from sport_core.pictures import Pixels
 from sport_core.results import progress
 from sport_core.video import VideoWriter
 
-TRAIL_S, SUBPIXEL_BITS = 0.5, 4
+TRAIL_S = 0.5
 TRACK_BGR, TABLE_BGR = (30, 170, 255), (120, 230, 120)
 
 
@@ -28,11 +29,7 @@ def unbroken(times_s: Floats, values: Floats) -> list[Floats]:
 
 def draw_track(picture: Pixels, station: Station, times_s: Floats, points_m: Floats, table: bool) -> None:
     def draw(lines: list[Floats], closed: bool, colour: tuple[int, int, int]) -> None:
-        fixed = [
-            np.round(line * 2**SUBPIXEL_BITS).astype(np.int32)
-            for line in lines
-            if len(line) and line.min() > -1e4
-        ]
+        fixed = [fixed_point(line) for line in lines if len(line) and line.min() > -1e4]
         cv2.polylines(
             picture, fixed, closed, colour, max(round(picture.shape[1] / 800), 1), cv2.LINE_AA, SUBPIXEL_BITS
         )

@@ -36,7 +36,6 @@ class Pair:
 
 
 class _Matches(NamedTuple):
-    asked: Indices
     here: Floats
     there: Floats
     there_px_s: Floats
@@ -82,17 +81,18 @@ class _Search:
     def __init__(self, first: Tracklets, second: Tracklets, known: Pair | None) -> None:
         self._first, self._second, self._known = first, second, known
         self._grain_px = max(first.view.grain_px, second.view.grain_px)
-        self._steps_px = np.sqrt(norm(first.velocities_px_s)) * (first.lengths[first.labels[first.tails]] > 4)
+        speeds_px_s, long = norm(first.velocities_px_s), first.lengths[first.labels[first.tails]] > 4
+        self._weights = np.sqrt(speeds_px_s) * (long & (speeds_px_s > first.resting_px_s))
         self.samples = self._sampled(-np.inf, np.inf)
 
     def _sampled(self, from_s: float, to_s: float) -> Indices:
         """Candidates of the first view, more of them where it is fast: a still point fits any offset."""
         steps = slice(*np.searchsorted(self._first.starts_s, [from_s, to_s]))
-        travelled = np.cumsum(self._steps_px[steps])
+        travelled = np.cumsum(self._weights[steps])
         if not len(travelled):
             return np.empty(0, np.intp)
         chosen = np.searchsorted(travelled, np.linspace(0, travelled[-1], SAMPLES, endpoint=False))
-        return self._first.tails[steps][np.unique(chosen)]
+        return np.asarray(self._first.tails[steps][np.unique(chosen)])
 
     def differ(self, one: Pair, other: Pair) -> bool:
         pivot_s = np.array(one.second.clock.pivot_s)
@@ -158,8 +158,9 @@ class _Search:
         misses_px = triangulate(pair.first, here, pair.second, found.pixels)[1]
         best = least_of_each(found.asked, misses_px)
         since_s = own_s[found.asked] - pair.second.clock.pivot_s
-        matches = (found.asked, here, found.pixels, found.velocities_px_s, since_s)
-        return _Matches(*(each[best] for each in matches)), misses_px[best]
+        return _Matches(
+            here[best], found.pixels[best], found.velocities_px_s[best], since_s[best]
+        ), misses_px[best]
 
     def _scored(self, pair: Pair, grains: float) -> Pair:
         misses_px = self._matches(pair, self.samples)[1] / (grains * self._grain_px)
@@ -175,7 +176,7 @@ class _Search:
             halves_s += [3 * halves_s[-1]] * 2
         for number, half_s in enumerate([*halves_s, halves_s[-1]]):
             matches = self._matches(pair, self._sampled(middle_s - half_s, middle_s + half_s))[0]
-            if len(matches.asked) >= FEWEST_MATCHES:
+            if len(matches.here) >= FEWEST_MATCHES:
                 grains = LOOSE_GRAINS if number < 2 else TIGHT_GRAINS
                 pair = self._improved(pair, matches, grains * self._grain_px)
         matches, misses_px = self._matches(pair, self.samples)

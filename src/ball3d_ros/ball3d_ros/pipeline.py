@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ball3d_ros.calibration import Calibration, calibrate, recalibrate
+from ball3d_ros.calibration import Calibration, calibrate, names_of, recalibrate
 from ball3d_ros.landmarks import Landmarks
 from ball3d_ros.paper import method as paper
 from ball3d_ros.rig import Rig
@@ -56,9 +56,7 @@ def reconstruct(
     stretches = _stretches(tracklets, calibration.rig)
     tracks = [track for stretch in stretches if (track := follow(stretch, calibration, settings))]
     if not tracks:
-        raise InputError(
-            ", ".join(view.name for view in views), "no two of these views follow the same flight"
-        )
+        raise InputError(names_of(tracklets), "no two of these views follow the same flight")
     plays = [Play(track) for track in tracks if calibration.at_table]
     bounces = [bounce for play in plays for bounce in play.bounces()]
     return Reconstruction(
@@ -72,9 +70,12 @@ def find_calibration(
     landmarks: Landmarks,
     earlier: Calibration | None,
 ) -> Calibration:
-    if earlier:
-        return recalibrate(tracklets, settings, earlier)
-    return (paper.calibrate if settings.method == "paper" else calibrate)(tracklets, settings, landmarks)
+    try:
+        if earlier:
+            return recalibrate(tracklets, settings, earlier)
+        return (paper.calibrate if settings.method == "paper" else calibrate)(tracklets, settings, landmarks)
+    except np.linalg.LinAlgError:
+        raise InputError(names_of(tracklets), "cannot fix the geometry: the motion is too plain") from None
 
 
 def follow(views: list[View], calibration: Calibration, settings: ReconstructionSettings) -> Track | None:
@@ -82,7 +83,7 @@ def follow(views: list[View], calibration: Calibration, settings: Reconstruction
         track = paper.follow(views, calibration.rig, settings)
     else:
         estimate = trace([Tracklets(view) for view in views], calibration.rig, calibration.motion, settings)
-        track = estimate and Track.of(estimate, views[0])
+        track = Track.of(estimate, views[0]) if estimate else None
     return track if track and len(track.times_s) else None
 
 

@@ -14,7 +14,7 @@ from ball3d_ros.tracklets import Tracklets
 from sport_core.camera import Floats
 from sport_core.errors import InputError
 
-LEAST_PARALLAX_NOISES = 6.0
+LEAST_PARALLAX_NOISES, BEYOND_DOUBT = 6.0, 0.9
 AMPLE_PARALLAX_GRAINS = 60.0
 ZOOMS = np.linspace(-0.5, 0.5, 11)
 
@@ -30,14 +30,17 @@ def register(tracklets: list[Tracklets], farthest_s: float) -> Rig:
         cloud = match([tracklets[n] for n in placed], list(placed.values()))
         cloud = foremost(cloud, tracklets[0].view.period_s)
         for number in waiting:
+            stations = []
             for known in list(placed):
                 if (known, number) not in pairs:
                     pairs[known, number] = pair_up(tracklets[known], tracklets[number], farthest_s)
                 if pair := pairs[known, number]:
                     clock = pair.second.clock.then(placed[known].clock)
-                    if station := resect(tracklets[number], clock, cloud.times_s, cloud.points):
-                        placed[number] = station
+                    stations += filter(None, [resect(tracklets[number], clock, cloud.times_s, cloud.points)])
+                    if stations and pair.share > BEYOND_DOUBT:
                         break
+            if stations:
+                placed[number] = min(stations, key=lambda station: station.noise_px)
         if not placed.keys() & waiting:
             raise InputError(tracklets[waiting[0]].view.name, "shares no motion with two other views at once")
     return [placed[n] for n in range(len(tracklets))]
@@ -90,12 +93,15 @@ def resect(tracklets: Tracklets, clock: Clock, times_s: Floats, points: Floats) 
             None,
             iterationsCount=200,
             reprojectionError=tolerance_px / camera.fx_px,
-            flags=cv2.SOLVEPNP_SQPNP,
+            flags=cv2.SOLVEPNP_AP3P,
         )
         if solved and len(agreeing) >= max(FEWEST_MATCHES, 0.25 * len(points)):
+            agree = np.asarray(agreeing[:, 0], np.intp)
+            rays = camera.rays(pixels[agree])
+            turn, shift = cv2.solvePnPRefineLM(points[agree], rays, np.eye(3), np.zeros(4), turn, shift)
             rotation = np.asarray(cv2.Rodrigues(turn)[0], float)
             station = Station(camera, rotation, -rotation.T @ shift[:, 0], clock)
             errors_px = norm(station.project(points) - pixels)
-            station = replace(station, noise_px=max(spread(errors_px[agreeing[:, 0]]) / 1.5, 0.05))
+            station = replace(station, noise_px=max(spread(np.minimum(errors_px, tolerance_px)) / 1.5, 0.05))
             found.append((np.minimum(errors_px, tolerance_px).mean(), station))
     return min(found, key=lambda each: each[0])[1] if found else None

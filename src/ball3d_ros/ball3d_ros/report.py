@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import cv2
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
@@ -102,7 +101,7 @@ def _still(view: View, found: Reconstruction, number: int) -> str:
     shown = slice(
         *np.searchsorted(times_s, (rally[0].time_s, rally[-1].end_s) if rally else times_s[0] + [0, 10])
     )
-    picture, calibration = np.asarray(cv2.cvtColor(view.still, cv2.COLOR_GRAY2BGR)), found.calibration
+    picture, calibration = np.dstack([view.still] * 3), found.calibration
     draw_track(
         picture,
         calibration.rig[number],

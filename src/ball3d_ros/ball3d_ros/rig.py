@@ -63,7 +63,7 @@ class Clock:
         return straight_s - self._slip_s(straight_s)
 
     def _slip_s(self, own_s: Floats) -> Floats:
-        return np.interp(own_s, self.slips_s[0], self.slips_s[1])
+        return np.asarray(np.interp(own_s, self.slips_s[0], self.slips_s[1]))
 
     def then(self, onward: "Clock") -> "Clock":
         at_pivot_s = float(onward.common_s(np.array(self.pivot_s + self.offset_s)))

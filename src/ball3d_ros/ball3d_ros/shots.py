@@ -107,19 +107,26 @@ class Play:
         bounces = [self._bounce(arc) for arc in flight if self._bounced[arc]]
         landed = next((bounce for bounce in bounces if bounce.y_m * way > 0), None)
         x_m, y_m, z_m = self._starts_m[first].tolist() if self._struck[first] else (None, None, None)
+        start_s = float(arcs.starts_s[first])
+        topspin = self._spin(first, unit(np.cross((0, 0, 1), self._leaving[first])))
+        sidespin = self._spin(first, np.array([0, 0, 1.0]))
         return Shot(
-            to_ns(start_s := float(arcs.starts_s[first])),
-            float(arcs.ends_s[flight[-1]]) - start_s,
-            "A" if way > 0 else "B",
-            bool(bounces and bounces[0].y_m * way < 0),
-            x_m,
-            y_m,
-            z_m,
-            float(norm(self._leaving[first])),
-            *((landed.time_s - start_s, landed.x_m, landed.y_m) if landed else (None, None, None)),
-            self._clearance_m(flight),
-            *self._spin(first, unit(np.cross((0, 0, 1), self._leaving[first]))),
-            *self._spin(first, np.array([0, 0, 1.0])),
+            stamp_ns=to_ns(start_s),
+            duration_s=float(arcs.ends_s[flight[-1]]) - start_s,
+            hitter="A" if way > 0 else "B",
+            serve=bool(bounces and bounces[0].y_m * way < 0),
+            impact_x_m=x_m,
+            impact_y_m=y_m,
+            impact_z_m=z_m,
+            speed_m_s=float(norm(self._leaving[first])),
+            bounce_after_s=landed.time_s - start_s if landed else None,
+            bounce_x_m=landed.x_m if landed else None,
+            bounce_y_m=landed.y_m if landed else None,
+            net_clearance_m=self._clearance_m(flight),
+            topspin_rev_s=topspin[0],
+            topspin_sigma_rev_s=topspin[1],
+            sidespin_rev_s=sidespin[0],
+            sidespin_sigma_rev_s=sidespin[1],
         )
 
     def _clearance_m(self, flight: list[int]) -> float | None:

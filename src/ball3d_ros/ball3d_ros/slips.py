@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ball3d_ros.arrays import dot, least_of_each, norm, ranges
+from ball3d_ros.arrays import dot, least_of_each, norm, ranges, vertex
 from ball3d_ros.offsets import search_step_s
 from ball3d_ros.rig import Clock, Rig, Station
 from ball3d_ros.tracklets import Tracklets
@@ -33,6 +33,8 @@ def _slipped(number: int, tracklets: list[Tracklets], rig: Rig) -> tuple[float, 
     own, station = tracklets[number], rig[number]
     window_s = float(np.clip(100 * search_step_s(own), 1.5, 2.5))
     steps = np.flatnonzero(own.lengths[own.labels[own.tails]] > 4)
+    if not len(steps):
+        return None
     _, firsts, counts = np.unique(own.starts_s[steps] // window_s, return_index=True, return_counts=True)
     taken = np.minimum(counts, SAMPLES_A_WINDOW)
     windows, places = ranges(taken)
@@ -45,11 +47,12 @@ def _slipped(number: int, tracklets: list[Tracklets], rig: Rig) -> tuple[float, 
     better, as_is = scores[np.arange(len(scores)), chosen], scores[:, len(SHIFTS) // 2]
     rescued = (better > 2 * as_is) & (better > SAMPLES_A_WINDOW / 3)
     gain = float(better.sum() / max(as_is.sum(), 1e-9))
-    if len(scores) < 6 or (gain < WORTHWHILE_GAIN and rescued.sum() < max(3, 0.05 * len(scores))):
-        return None
     telling = np.flatnonzero(better > 1.3 * np.median(scores, axis=1) + 1)
+    if len(telling) < 6 or (gain < WORTHWHILE_GAIN and rescued.sum() < max(3, 0.05 * len(scores))):
+        return None
     times_s = (np.bincount(windows, own.view.times_s[samples]) / taken)[telling]
-    shifts_s = _summits(scores, chosen)[telling] * own.view.period_s
+    around = np.take_along_axis(scores, np.clip(chosen[:, None] + np.arange(-1, 2), 0, len(SHIFTS) - 1), 1)
+    shifts_s = (SHIFTS[chosen] + vertex(around) / PARTS)[telling] * own.view.period_s
     return gain, Clock.through(times_s, station.clock.common_s(times_s) + shifts_s)
 
 
@@ -88,13 +91,3 @@ def _steadiest(scores: Floats) -> Indices:
     for origin in origins[:0:-1]:
         chosen.append(origin[chosen[-1]])
     return np.array(chosen[::-1])
-
-
-def _summits(scores: Floats, chosen: Indices) -> Floats:
-    """The vertex of the parabola through each choice and its neighbours."""
-    around = np.take_along_axis(scores, np.clip(chosen[:, None] + np.arange(-1, 2), 0, len(SHIFTS) - 1), 1)
-    left, top, right = around.T
-    return np.asarray(
-        SHIFTS[chosen]
-        + np.clip((right - left) / (2 * np.maximum(2 * top - left - right, 0.1)), -1, 1) / PARTS
-    )

@@ -17,6 +17,7 @@ NEIGHBOURS, LOOKED_AT = 6, 32
 BEND = 0.14
 """How far a point may lie off the chord between its neighbours, as a share of a step."""
 FALL_PICTURES_S2 = 4.0
+RESTING_SHARE = 0.1
 BLOCK = 20_000
 
 
@@ -45,7 +46,13 @@ class Tracklets:
         self.steps_s = view.times_s[self.heads] - self.starts_s
         moves = view.pixels[self.heads] - view.pixels[self.tails]
         self.velocities_px_s = moves / self.steps_s[:, None]
-        self.travels_px = np.bincount(self.labels[self.tails], norm(moves), len(self.lengths))
+        self.travels_px = np.bincount(self.labels[self.tails], norm(moves), len(self.lengths)).astype(
+            np.float64
+        )
+        speeds_px_s = norm(self.velocities_px_s[self.lengths[self.labels[self.tails]] > 6])
+        brisk_px_s = np.sum(speeds_px_s**2) / max(np.sum(speeds_px_s), 1e-9)
+        self.resting_px_s = RESTING_SHARE * float(brisk_px_s)
+        """What moves more slowly fits any offset, and tells nothing."""
         self._bends = self._gentler_bends()
 
     def _gentler_bends(self) -> Floats:

@@ -33,16 +33,17 @@ def calibrate(
         raise InputError("method paper", "is for a ball in flight, and cannot follow free motion")
     # The paper takes its lenses as known, and the offsets to a frame from a person.
     rough = register(tracklets, settings.max_offset_s)
-    until_s = np.array(
-        max(s.clock.common_s(t.starts_s[0]) for s, t in zip(rough, tracklets, strict=True)) + FIRST_RALLIES_S
-    )
+    begun_s = [
+        station.clock.common_s(each.starts_s[:1]) for station, each in zip(rough, tracklets, strict=True)
+    ]
+    until_s = np.max(begun_s, axis=0) + FIRST_RALLIES_S
     views = [
         replace(each.view.only(each.view.times_s < station.clock.own_s(until_s)), camera=station.camera)
         for each, station in zip(tracklets, rough, strict=True)
     ]
     rig = [Station(views[0].camera)]
     for view, station in zip(views[1:], rough[1:], strict=True):
-        middle_s = np.median(view.times_s)
+        middle_s = np.array(np.median(view.times_s))
         frames = np.round((station.clock.common_s(middle_s) - middle_s) / view.period_s)
         rig.append(seek(views[0], view, float(frames * view.period_s)))
     rig = levelled([Tracklets(view) for view in views], _at_one_scale(views, rig))

@@ -6,7 +6,7 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from ball3d_ros.arrays import interpolated, norm
+from ball3d_ros.arrays import SUBPIXEL_BITS, fixed_point, interpolated, norm
 from ball3d_ros.rig import Station
 from ball3d_ros.simulation.phones import Phone
 from ball3d_ros.simulation.play import Rally
@@ -30,11 +30,7 @@ NEXT_TABLE_M = np.array([-3.3, 0.2, 0])
 EXPOSURE_S, BLUR_STEPS, NOISE = 0.004, 9, 2.0
 WHITE, BALL, TOP, SKIN, DARK = (225, 225, 225), (235, 240, 242), (125, 70, 25), (120, 150, 195), (35, 30, 30)
 SHIRTS = (50, 45, 165), (60, 140, 60)
-NET_OPACITY, SUBPIXEL_BITS = 0.45, 4
-
-
-def _fixed(pixels: Floats) -> np.ndarray:
-    return np.round(np.clip(pixels, -1e4, 1e4) * 2**SUBPIXEL_BITS).astype(np.int32)
+NET_OPACITY = 0.45
 
 
 class _Hall:
@@ -61,9 +57,11 @@ class _Hall:
             self._polygon(_net(0) + centre_m, DARK)
             cv2.addWeighted(self._large, NET_OPACITY, without_net, 1 - NET_OPACITY, 0, self._large)
             self._polygon(_net(NET_HEIGHT_M - 0.015) + centre_m, WHITE)
-        self.picture = np.asarray(cv2.resize(self._large, (width, height), interpolation=cv2.INTER_AREA))
+        self.picture: Pixels = np.asarray(
+            cv2.resize(self._large, (width, height), interpolation=cv2.INTER_AREA)
+        )
         self.table = np.zeros((height, width), np.uint8)
-        cv2.fillConvexPoly(self.table, _fixed(station.project(CORNERS_M)), (1,), shift=SUBPIXEL_BITS)
+        cv2.fillConvexPoly(self.table, fixed_point(station.project(CORNERS_M)), (1,), shift=SUBPIXEL_BITS)
 
     def _flat(
         self, centre_m: Floats | tuple[float, ...], width_m: float, length_m: float, colour: Colour
@@ -72,7 +70,7 @@ class _Hall:
 
     def _polygon(self, points_m: Floats, colour: Colour) -> None:
         if self._station.local(points_m)[:, 2].min() > 0.3:
-            outline = _fixed(2 * self._station.project(points_m) + 0.5)
+            outline = fixed_point(2 * self._station.project(points_m) + 0.5)
             cv2.fillConvexPoly(self._large, outline, colour, shift=SUBPIXEL_BITS)
 
 
@@ -147,7 +145,10 @@ def film(
 
 def _draw_limbs(picture: Pixels, station: Station, limbs: list[tuple[Floats, Floats, float, Colour]]) -> None:
     ends_m = np.array([limb[:2] for limb in limbs]).reshape(-1, 3)
-    ends, depths_m = _fixed(station.project(ends_m)).reshape(-1, 2, 2).tolist(), station.local(ends_m)[::2, 2]
+    ends, depths_m = (
+        fixed_point(station.project(ends_m)).reshape(-1, 2, 2).tolist(),
+        station.local(ends_m)[::2, 2],
+    )
     for (start, end), depth_m, (_, _, radius_m, colour) in zip(ends, depths_m, limbs, strict=True):
         if depth_m > 0.5:
             thickness = max(round(2 * radius_m * station.camera.fx_px / depth_m), 1)
@@ -168,7 +169,9 @@ def _draw_ball(picture: Pixels, station: Station, blur_m: Floats) -> None:
     cover = np.clip(radius_px + 0.5 - distances_px, 0, 1).mean(axis=2)
     if middle_m[1] * station.position_m[1] < 0:
         mesh = np.zeros(cover.shape, np.uint8)
-        cv2.fillConvexPoly(mesh, _fixed(station.project(_net(0)) - (left, top)), (1,), shift=SUBPIXEL_BITS)
+        cv2.fillConvexPoly(
+            mesh, fixed_point(station.project(_net(0)) - (left, top)), (1,), shift=SUBPIXEL_BITS
+        )
         cover *= 1 - NET_OPACITY * mesh
     patch = picture[top:bottom, left:right]
     patch[:] = patch + cover[..., None] * (np.array(BALL) - patch) + 0.5
