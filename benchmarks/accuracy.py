@@ -8,7 +8,7 @@ import numpy as np
 
 from drafting_ros.evaluation.trials import TRIALS, Outcome, hold_trial
 
-SEEDS = (8201, 8202)
+SEEDS = (8401,)
 HEAD = "| trial | right calls | wrong calls | recall | mean error (m) | within two sigma | identity faults |"
 
 

@@ -62,7 +62,9 @@ def test_dsst_recovers_a_known_shift_and_zoom():
     warp = cv2.getRotationMatrix2D((199.5, 199.5), 0, 1.06) + np.array([[0, 0, 7.5], [0, 0, -4.2]])
     moved = cv2.warpAffine(gray, warp, (400, 400))
     found, match = dsst.locate(moved, spot)
-    assert dsst.rescale(moved, dsst.rescale(moved, found)) == pytest.approx((207.5, 195.8, 127.2), abs=1.5)
+    assert dsst.rescale(moved, dsst.rescale(moved, found)[0])[0] == pytest.approx(
+        (207.5, 195.8, 127.2), abs=1.5
+    )
     assert match > 2 * dsst.locate(texture(400, 400, seed=1, grain=10)[..., 0], spot)[1]
 
 
@@ -168,3 +170,9 @@ def test_frozen_and_dark_pictures_are_faults():
     assert set(faults([texture(seed=n // 2) for n in range(20)])) == {""}
     assert faults([texture()] * 7 + [texture(seed=1)])[-2:] == ["frozen", ""]
     assert faults([texture() // 40]) == ["dark or covered"]
+
+
+def test_a_rider_who_closes_fast_and_stops_short_does_not_go_on_growing():
+    frames = ride(5, [[(0, 12, 0.3), (3, 4.3, 0.3), (5, 7, 0.3)]], every=20)
+    ratios = [tracks.tracks[0].box.height_px / truths[0].box.height_px for truths, tracks in frames]
+    assert (max(ratios) < 1.25, ratios[-1]) == (True, pytest.approx(1, abs=0.05))

@@ -54,7 +54,7 @@ class Camera:
         if len(k) != 9 or not np.isfinite([*k, *d]).all() or min(k[0], k[4], *size) <= 0:
             raise InputError(source, "the camera is not calibrated (no usable camera matrix)")
         calibrated = bool(model or len(d))
-        model = model.lower().replace("fisheye", "equidistant") or "plumb_bob"
+        model = model.lower().replace("fisheye", "equidistant").replace("radtan", "plumb_bob") or "plumb_bob"
         if model not in COEFFICIENT_COUNTS:
             known = ", ".join(COEFFICIENT_COUNTS)
             raise InputError(source, f"unknown distortion model '{model}'; known: {known}")

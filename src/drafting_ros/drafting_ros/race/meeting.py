@@ -179,8 +179,10 @@ def _publish(
     failures = [f"{ride['recording']}: {ride['failure']}" for ride in rides if ride["failure"]]
     if len(failures) == len(rides):
         raise InputError(folder, f"no ride could be judged; {failures[0]}")
+    rules = sorted({ride["rule"] for ride in rides} - {None})
     remarks: dict[str, list[str]] = {
         "Not judged": failures,
+        "The rides were judged under different rules": rules * (len(rules) > 1),
         "In the roster, with no recording": unused,
         "No athlete is known for": [ride["recording"] for ride in rides if not ride["athlete"]],
     }

@@ -63,10 +63,12 @@ def in_processes(
     threads = ThreadPoolExecutor(workers)
     try:
         yield from (future.result() for future in as_completed([threads.submit(run, item) for item in items]))
-    finally:
+    except BaseException:  # a ride may take an hour, and nobody waits for that after Ctrl-C
         stopping.set()
         for child in set(multiprocessing.active_children()) - set(others):
             child.kill()
+        raise
+    finally:
         threads.shutdown(cancel_futures=True)
         while not idle.empty():
             idle.get().shutdown()

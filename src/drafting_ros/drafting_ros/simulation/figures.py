@@ -1,50 +1,31 @@
 """People and machines built from tapered capsules.
 
 A figure's own frame has x pointing back from its front edge, y sideways and z up from the road.
-A capsule is a row of: both ends (3 each), both radii, and a BGR colour.
 """
 
-import colorsys
 import math
-from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from drafting_ros.simulation.scenario import Actor
 from sport_core.camera import Floats
-
-Colour = tuple[float, float, float]
+from sport_core.capsules import SKINS, Capsules, Colour, vivid
 
 TYRE_RADIUS_M = 0.336  # 700 x 25c
 BLACK: Colour = (24, 24, 26)
 STEEL: Colour = (150, 150, 152)
-SKINS: list[Colour] = [(150, 178, 226), (118, 152, 205), (88, 122, 172), (56, 78, 118)]
 SIDES = (-1, 1)
 
 
-class Capsules:
-    def __init__(self) -> None:
-        self.rows: list[tuple[float, ...]] = []
-
-    def add(
-        self, start: ArrayLike, end: ArrayLike, radius_m: float, colour: Colour, taper: float = 1
-    ) -> None:
-        self.rows.append((*np.ravel(start), *np.ravel(end), radius_m, radius_m * taper, *colour))
-
-    def chain(self, points: ArrayLike, radius_m: float, colour: Colour) -> None:
-        corners = np.asarray(points)
-        for start, end in pairwise(corners):
-            self.add(start, end, radius_m, colour)
-
-    def wheel(self, hub: ArrayLike, radius_m: float, tyre_m: float, rim_m: float) -> None:
-        angles = np.linspace(0, math.tau, 21)
-        ring = np.column_stack([np.cos(angles), np.zeros(21), np.sin(angles)])
-        self.chain(hub + ring * (radius_m - tyre_m), tyre_m, BLACK)
-        self.chain(hub + ring * (radius_m - 2 * tyre_m - rim_m / 2), rim_m, (58, 58, 60))
-        for spoke in ring[:-1:2]:
-            self.add(hub, hub + spoke * (radius_m - 2 * tyre_m), 0.002, STEEL)
-        self.add(np.add(hub, (0, -0.055, 0)), np.add(hub, (0, 0.055, 0)), 0.018, STEEL)
+def _wheel(parts: Capsules, hub: ArrayLike, radius_m: float, tyre_m: float, rim_m: float) -> None:
+    angles = np.linspace(0, math.tau, 21)
+    ring = np.column_stack([np.cos(angles), np.zeros(21), np.sin(angles)])
+    parts.chain(hub + ring * (radius_m - tyre_m), tyre_m, BLACK)
+    parts.chain(hub + ring * (radius_m - 2 * tyre_m - rim_m / 2), rim_m, (58, 58, 60))
+    for spoke in ring[:-1:2]:
+        parts.add(hub, hub + spoke * (radius_m - 2 * tyre_m), 0.002, STEEL)
+    parts.add(np.add(hub, (0, -0.055, 0)), np.add(hub, (0, 0.055, 0)), 0.018, STEEL)
 
 
 def _joint(root: Floats, tip: Floats, upper_m: float, lower_m: float, bend: int) -> Floats:
@@ -57,13 +38,6 @@ def _joint(root: Floats, tip: Floats, upper_m: float, lower_m: float, bend: int)
     return np.asarray(root + axis * along_m + across * math.sqrt(max(upper_m**2 - along_m**2, 0)))
 
 
-def _vivid(random: np.random.Generator) -> Colour:
-    red, green, blue = colorsys.hsv_to_rgb(
-        random.random(), random.uniform(0.1, 0.95), random.uniform(0.25, 0.95)
-    )
-    return 255 * blue, 255 * green, 255 * red
-
-
 class Figure:
     """One actor's build, colours and movement, drawn once from a random generator."""
 
@@ -73,7 +47,7 @@ class Figure:
         self.size = (actor.stature_m or drawn_stature_m) / 1.76
         self.torso_rad = math.radians(actor.torso_deg or drawn_torso_deg)
         self._postures = np.array(actor.postures or [(0, math.degrees(self.torso_rad))]).T
-        self.jersey, self.paint, self.helmet = (_vivid(random) for _ in range(3))
+        self.jersey, self.paint, self.helmet = (vivid(random) for _ in range(3))
         self.skin = SKINS[random.integers(len(SKINS))]
         self.cadence_hz = random.uniform(1.3, 1.65)
         self.phase_rad = random.uniform(0, math.tau)
@@ -103,7 +77,7 @@ class Figure:
         head = np.array([0.51, 0, self.bars[2] - 0.05])
         cluster = bracket + 0.75 * (self.saddle - bracket)
         for hub in (front, rear):
-            parts.wheel(hub, TYRE_RADIUS_M, 0.014, 0.014)
+            _wheel(parts, hub, TYRE_RADIUS_M, 0.014, 0.014)
         parts.chain([crown, head, cluster, bracket, crown], 0.024, self.paint)
         parts.chain([cluster, self.saddle], 0.014, BLACK)
         parts.add(self.saddle + (0.1, 0, 0), self.saddle - (0.14, 0, 0), 0.04, BLACK, 0.4)
@@ -139,7 +113,7 @@ class Figure:
 
     def _motorbike(self, parts: Capsules) -> None:
         for hub_m in (0.31, 1.75):
-            parts.wheel(np.array([hub_m, 0, 0.31]), 0.31, 0.07, 0.03)
+            _wheel(parts, np.array([hub_m, 0, 0.31]), 0.31, 0.07, 0.03)
         parts.add((0.8, 0, 0.42), (1.25, 0, 0.42), 0.25, (60, 60, 64))
         parts.add((0.62, 0, 0.82), (1.1, 0, 0.82), 0.23, self.paint, 0.7)
         parts.add((1.2, 0, 0.75), (1.9, 0, 0.82), 0.13, BLACK)

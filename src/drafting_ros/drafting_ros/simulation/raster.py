@@ -146,31 +146,3 @@ def draw_scenery(
             bgr[row, column, 0] = min(max(blue + (225 - blue) * haze, 0), 255)
             bgr[row, column, 1] = min(max(green + (212 - green) * haze, 0), 255)
             bgr[row, column, 2] = min(max(red + (200 - red) * haze, 0), 255)
-
-
-@njit(cache=True, fastmath=True)
-def draw_capsules(bgr: Pixels, owners: Pixels, owner: int, capsules: Floats) -> None:
-    """Paint rows of (x0, y0, x1, y1, r0, r1, B, G, R), in pixels, in the order given."""
-    for x0, y0, x1, y1, r0, r1, blue, green, red in capsules:
-        margin = max(r0, r1) + 1
-        length_squared = max((x1 - x0) ** 2 + (y1 - y0) ** 2, 1e-9)
-        top, bottom = max(int(min(y0, y1) - margin), 0), min(int(max(y0, y1) + margin) + 1, bgr.shape[0])
-        left, right = max(int(min(x0, x1) - margin), 0), min(int(max(x0, x1) + margin) + 1, bgr.shape[1])
-        for row in range(top, bottom):
-            for column in range(left, right):
-                along = ((column - x0) * (x1 - x0) + (row - y0) * (y1 - y0)) / length_squared
-                along = min(max(along, 0.0), 1.0)
-                radius = r0 + (r1 - r0) * along
-                dx, dy = column - x0 - along * (x1 - x0), row - y0 - along * (y1 - y0)
-                apart = math.sqrt(dx * dx + dy * dy)
-                cover = min(radius + 0.5 - apart, 1.0, 2 * radius)
-                if cover <= 0:
-                    continue
-                bulge = max(radius, apart, 1e-6)
-                facing = math.sqrt(max(1 - (apart / bulge) ** 2, 0.0))
-                light = 0.55 + 0.55 * max(0.7 * facing - (0.35 * dx + 0.6 * dy) / bulge, 0.0)
-                for channel, value in enumerate((blue, green, red)):
-                    before = float(bgr[row, column, channel])
-                    bgr[row, column, channel] = before + cover * (min(value * light, 255.0) - before)
-                if cover > 0.5:
-                    owners[row, column] = owner

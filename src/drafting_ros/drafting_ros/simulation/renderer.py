@@ -13,6 +13,7 @@ from drafting_ros.simulation.scenario import Actor, Scenario, Truth
 from drafting_ros.simulation.shadows import shade_map
 from sport_core.boxes import Box
 from sport_core.camera import Floats
+from sport_core.capsules import draw_capsules
 from sport_core.clock import to_ns
 from sport_core.pictures import BgrPicture, Frame, Pixels
 
@@ -118,7 +119,7 @@ class Renderer:
             ends, radii = capsules[:, :4].reshape(-1, 2) + 0.5, capsules[:, 4:6].reshape(-1, 1)
             box = Box(*(ends - radii).min(axis=0).tolist(), *(ends + radii).max(axis=0).tolist())
             if (box & picture).area:
-                raster.draw_capsules(bgr, owners, actor + 1, capsules)
+                draw_capsules(bgr, owners, actor + 1, capsules)
                 left, top, right, bottom = (box & picture).rounded()
                 window = owners[top:bottom, left:right]
                 drawn.append((actor, box, window, np.count_nonzero(window == actor + 1)))

@@ -27,6 +27,8 @@ SCALE_STEP = 1.03
 SCALE_ROWS, SCALE_COLUMNS = 24, 12
 REGULARISER = 0.01
 RESCALE_INTERVAL_NS = to_ns(0.125)
+LONGEST_STRIDE = 0.04
+"""Of predicted growth. The scale filter would not notice a larger one to be wrong, and it would run away."""
 LEARN_INTERVAL_NS = to_ns(0.39)
 MEMORY_S = 1.2
 
@@ -121,6 +123,7 @@ class Dsst:
     def __init__(self, gray: Pixels, spot: Spot, aspect: float, stamp_ns: int = 0) -> None:
         """`aspect` is the target's width over its height."""
         self._rescaled_ns = self._learnt_ns = stamp_ns
+        self._measured_px = spot.size_px
         self._columns = 4 * round(min(max(aspect + 0.45, 0.75), 2.0) * TARGET_CELLS / 4)
         self._window = np.outer(_taper(WINDOW_ROWS), _taper(self._columns))
         self._scale_window = _taper(SCALE_COUNT)[:, None]
@@ -141,17 +144,21 @@ class Dsst:
         self, gray: Pixels, spot: Spot, stamp_ns: int, rescale: bool = True, learn: bool = True
     ) -> Spot:
         """Having accepted a spot, correct its size and learn its looks, each as often as is needed."""
-        if rescale and stamp_ns - self._rescaled_ns >= RESCALE_INTERVAL_NS:
-            spot, self._rescaled_ns = self.rescale(gray, spot), stamp_ns
+        strides = abs(math.log(spot.size_px / self._measured_px)) > LONGEST_STRIDE
+        if rescale and (strides or stamp_ns - self._rescaled_ns >= RESCALE_INTERVAL_NS):
+            starts = [spot._replace(size_px=self._measured_px)] * strides + [spot]
+            spot = max((self.rescale(gray, start) for start in starts), key=lambda each: each[1])[0]
+            self._rescaled_ns, self._measured_px = stamp_ns, spot.size_px
             if learn and stamp_ns - self._learnt_ns >= LEARN_INTERVAL_NS:
                 self.learn(gray, spot, 1 - math.exp(-min(to_s(stamp_ns - self._learnt_ns), 0.4) / MEMORY_S))
                 self._learnt_ns = stamp_ns
         return spot
 
-    def rescale(self, gray: Pixels, spot: Spot) -> Spot:
+    def rescale(self, gray: Pixels, spot: Spot) -> tuple[Spot, float]:
+        """The spot at the size that fits best, and the match."""
         response = self._scale.respond(self._scale_features(gray, spot))[0]
         steps = _peak_offset(response, int(response.argmax()))
-        return spot._replace(size_px=spot.size_px * math.pow(SCALE_STEP, steps))
+        return spot._replace(size_px=spot.size_px * math.pow(SCALE_STEP, steps)), float(response.max())
 
     def learn(self, gray: Pixels, spot: Spot, rate: float) -> None:
         self._position.learn(self._position_features(gray, spot), rate)

@@ -11,7 +11,7 @@ import numpy as np
 from sport_core.boxes import Box
 from sport_core.models import runtime
 from sport_core.models.store import exported
-from sport_core.pictures import Picture
+from sport_core.pictures import Picture, Pixels
 from sport_core.seals import sha256
 
 STRIDE_PX = 32
@@ -47,18 +47,20 @@ class ObjectDetector:
         cells = (max(round(side * scale / STRIDE_PX), 1) for side in (region.width_px, region.height_px))
         return STRIDE_PX * next(cells), STRIDE_PX * next(cells)
 
+    def _answer(self, bgr: Pixels) -> runtime.Tensor:
+        height, width = bgr.shape[:2]
+        fed_width, fed_height = self.card.fixed_size_px or (width, height)
+        padded = cv2.copyMakeBorder(
+            bgr, 0, fed_height - height, 0, fed_width - width, cv2.BORDER_CONSTANT, value=(114,) * 3
+        )
+        return np.asarray(self._infer(np.asarray(cv2.dnn.blobFromImage(padded, 1 / 255, swapRB=True)))[0])
+
     def find(
         self, picture: Picture, region: Box, scale: float, labels: Sequence[int], least_score: float
     ) -> list[Found]:
         """Boxes in the picture's pixels, best first, with duplicates left in."""
         width, height = self.input_size(region, scale)
-        bgr = picture.crop(region, (width, height))
-        fed_width, fed_height = self.card.fixed_size_px or (width, height)
-        padded = cv2.copyMakeBorder(
-            bgr, 0, fed_height - height, 0, fed_width - width, cv2.BORDER_CONSTANT, value=(114,) * 3
-        )
-        output = self._infer(np.asarray(cv2.dnn.blobFromImage(padded, 1 / 255, swapRB=True)))[0]
-
+        output = self._answer(picture.crop(region, (width, height)))
         if self.card.layout == "scores":
             wanted = output[4 + np.array(labels)]
             boxes, scores, classes = output[:4].T, wanted.max(axis=0), np.array(labels)[wanted.argmax(axis=0)]
@@ -68,7 +70,7 @@ class ObjectDetector:
         kept = kept[np.argsort(-scores[kept], kind="stable")][:MOST_CANDIDATES]
         boxes = boxes[kept].astype(np.float64)
         if self.card.layout == "unit_centres":
-            boxes *= (fed_width, fed_height) * 2
+            boxes *= (self.card.fixed_size_px or (width, height)) * 2
         if self.card.layout != "corners":
             boxes = np.hstack([boxes[:, :2] - boxes[:, 2:] / 2, boxes[:, :2] + boxes[:, 2:] / 2])
         boxes = boxes * ((region.width_px / width, region.height_px / height) * 2)
