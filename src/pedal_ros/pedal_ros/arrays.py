@@ -22,3 +22,8 @@ def harmonics_of(angle_rad: Floats, count: int) -> Floats:
     """Columns cos a, sin a, cos 2a, sin 2a and so on."""
     powers = np.cumprod(np.repeat(np.exp(1j * angle_rad)[:, None], count, axis=1), axis=1)
     return powers.view(np.float64)
+
+
+def ticks_of(time_s: Floats, period_s: float) -> Floats:
+    """Each sample's number on a regular clock, counting the samples that are missing."""
+    return np.append(0, np.cumsum(np.maximum(np.round(np.diff(time_s) / period_s), 1)))

@@ -8,7 +8,7 @@ from scipy.ndimage import median_filter
 
 from pedal_ros.arrays import runs
 from pedal_ros.tracks import RPM_PER_RAD_S, Mask, Motion
-from sport_core.camera import Floats
+from sport_core.camera import Floats, Indices
 from sport_core.clock import to_s
 from sport_core.ergometers.reading import ErgometerReading
 
@@ -66,20 +66,22 @@ class Brake:
         if not known.any():
             return cls(np.zeros(1), np.full(1, np.nan), lasts_s=-1)
         time_s, torque_nm = log.time_s[known], torque_nm[known]
-        regulating = _holds_power(time_s, torque_nm, rate_rad_s[known])
         shifted = np.abs(log.development_m[known] / development_m - 1) > SHIFT
-        sparse = len(time_s) < 2 or np.median(np.diff(time_s)) > LASTS_S
-        if sparse:  # a list of settings, each of which holds until the next
-            time_s = np.column_stack([time_s, np.append(time_s[1:] - 1e-3, np.inf)]).ravel()
-            return cls(
-                time_s, *(np.repeat(each, 2) for each in (torque_nm, regulating & False, shifted)), np.inf
-            )
-        return cls(time_s, median_filter(torque_nm, 5, mode="nearest"), regulating, shifted)
+        if len(time_s) > 1 and np.median(np.diff(time_s)) <= LASTS_S:
+            regulating = _holds_power(time_s, torque_nm, rate_rad_s[known])
+            return cls(time_s, median_filter(torque_nm, 5, mode="nearest"), regulating, shifted)
+        if not np.isfinite([log.torque_nm, log.force_n]).any():  # watts that were set, not measured
+            return cls(np.zeros(1), torque_nm[:1], regulating=np.ones(1, bool), lasts_s=np.inf)
+        # A list of settings, each of which holds until the next.
+        time_s = np.column_stack([time_s, np.append(time_s[1:] - 1e-3, np.inf)]).ravel()
+        return cls(
+            time_s, np.repeat(torque_nm, 2), np.zeros(len(time_s), bool), np.repeat(shifted, 2), np.inf
+        )
 
     def at(self, time_s: Floats) -> Floats:
         return np.asarray(np.interp(time_s, self.time_s, self.torque_nm))
 
-    def nearest(self, time_s: Floats) -> tuple[np.ndarray[tuple[int, ...], np.dtype[np.intp]], Mask]:
+    def nearest(self, time_s: Floats) -> tuple[Indices, Mask]:
         """The reading nearest to each time, and whether it is near enough."""
         index = np.searchsorted((self.time_s[1:] + self.time_s[:-1]) / 2, time_s)
         return index, np.abs(self.time_s[index] - time_s) <= self.lasts_s

@@ -18,7 +18,7 @@ def with_streak_heads(track: MarkerTrack) -> MarkerTrack:
 
     A streak's centre is measured far better than its ends, and all streaks share one exposure.
     """
-    seen = np.isfinite(track.pedal).all(axis=1)
+    seen = np.asarray(np.isfinite(track.pedal).all(axis=1))
     if track.streak is None or seen.sum() < FEWEST_SAMPLES:
         return track
     period_s = float(np.median(np.diff(track.time_s)))

@@ -1,6 +1,7 @@
 """Recordings of coast-downs, to the flywheel's inertia."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import cycle, repeat
 from pathlib import Path
 
 import numpy as np
@@ -57,7 +58,7 @@ def measure_inertia(
     """`brakes_nm` are at the crank: one for all files, one for each, or none where the files hold them."""
     if len(brakes_nm) not in (0, 1, len(paths)) or not all(0 <= each < np.inf for each in brakes_nm):
         raise InputError("--brake-torque", "give one torque of at least 0 for all files, or one for each")
-    given: list[float | None] = [*brakes_nm * len(paths), *[None] * len(paths)]  # type: ignore[operator]
+    given: Iterable[float | None] = cycle(brakes_nm) if brakes_nm else repeat(None)
     logs = [
         _read(path, gearing.gear, brake_nm, footage or FootageSettings())
         for path, brake_nm in zip(paths, given, strict=False)

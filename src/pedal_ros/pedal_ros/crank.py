@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.ndimage import median_filter
 
-from pedal_ros.arrays import harmonics_of, spread
+from pedal_ros.arrays import harmonics_of, spread, ticks_of
 from pedal_ros.cleaning import steadied
 from pedal_ros.ellipse import Ellipse
 from pedal_ros.geometry import KNOWN_LENS, MISFIT_HARMONICS, MOTION_CAPTURE, UNKNOWN_LENS, fit_geometry
@@ -88,9 +88,9 @@ def _unwrapped(time_s: Floats, angle_rad: Floats) -> Floats:
 
 def _best_clock(time_s: Floats, angle_rad: Floats) -> Floats:
     """A camera's true rhythm, where the stamps were rounded or taken on arrival: a millisecond is a pixel."""
-    period_s = np.median(np.diff(time_s))
-    period_s = np.diff(time_s)[np.abs(np.diff(time_s) / period_s - 1) <= 0.5].mean() if len(time_s) > 3 else 1
-    ticks = np.append(0, np.cumsum(np.maximum(np.round(np.diff(time_s) / period_s), 1)))
+    steps_s = np.diff(time_s)
+    period_s = steps_s[np.abs(steps_s / np.quantile(steps_s, 0.5, method="lower") - 1) <= 0.5].mean()
+    ticks = ticks_of(time_s, period_s)
     regular_s = np.polyval(np.polyfit(ticks, time_s - time_s[0], 1), ticks) + time_s[0]
 
     def roughness(clock_s: Floats) -> float:

@@ -1,5 +1,6 @@
 """The ellipse that a pedal draws."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -64,4 +65,4 @@ class Ellipse:
 
     @property
     def eccentricity(self) -> float:
-        return 2 * abs(self.stretch) ** 0.5 / (1 + abs(self.stretch))
+        return 2 * math.sqrt(abs(self.stretch)) / (1 + abs(self.stretch))

@@ -20,6 +20,7 @@ MOST_FITTED = 5000
 OUTLIER_SIGMAS = 5.0
 FINEST_NOISE = 1e-5
 MISFIT_HARMONICS = 6
+MISFIT_BEYOND_CHANCE = 4.0
 PLAIN_SIGMAS = 5.0
 HELD = 1e-9
 SWAY, SEPARATION, SHUTTER = slice(10, 12), 13, slice(14, 15)
@@ -145,18 +146,19 @@ class _Fit:
 
         def turned(values: Floats) -> Points:
             view = View.of(values)
-            return np.exp(1j * (view.angle_rad(seen) - seen.speed * view.delay_rad(seen)))
+            return np.asarray(np.exp(1j * (view.angle_rad(seen) - seen.speed * view.delay_rad(seen))))
 
         here = turned(self.values)
         moves = [np.angle(turned(self.values + 0.01 * error) / here) / 0.01 for error in self.errors.T]
         return self._in_harmonics(np.column_stack(moves))
 
     def misfit(self) -> tuple[float, Floats]:
-        """What bends the path sideways, and is not in the model, also moves the pedal along it."""
-        seen = self._samples
-        radial = np.abs(View.of(self.values).pivot_and_pair(seen)[0]) - 1
-        powers = (self._in_harmonics(radial).reshape(-1, 2) ** 2).mean(axis=1)
-        excess = np.sqrt(np.maximum(powers - 4 * 2 * radial.var() / len(radial), 0))
+        """What bends the path or stretches the pair, unmodelled, also moves the pedal along the path."""
+        misses = View.of(self.values).misses(self._samples).T * (1, 0.5)
+        powers = (self._in_harmonics(misses).reshape(-1, 2, 2) ** 2).mean(axis=1)
+        by_chance = MISFIT_BEYOND_CHANCE * 2 * misses.var(axis=0) / len(misses)
+        excess = np.sqrt(np.maximum(powers - by_chance, 0)).max(axis=1)
+        excess[4:] = np.maximum(excess[4:], excess[2:4] / 2)
         # The fit has absorbed the first two, which are judged by their neighbours of the same parity.
         excess[:2] = np.hypot(2.5 * excess[2], 1.25 * abs(View.of(self.values).sway)), excess[[1, 3]].max()
         return float(np.linalg.norm(excess[2:])), np.diag(np.repeat(excess, 2))

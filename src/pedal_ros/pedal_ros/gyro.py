@@ -27,7 +27,9 @@ def motion_of_gyro(track: GyroTrack) -> Motion:
     across = np.cross(axis, np.eye(3)[np.argmin(np.abs(axis))])
     plane = (across + 1j * np.cross(axis, across)) / np.linalg.norm(across)
     for _ in range(2):  # gravity also shows the gyroscope's error of scale
-        from_top_rad, radius_m = _by_gravity(force_m_s2 @ plane, rate_rad_s, angle_rad)
+        from_top_rad, radius_m = _by_gravity(
+            np.asarray(force_m_s2 @ plane, np.complex128), rate_rad_s, angle_rad
+        )
         scale = 1 if from_top_rad is None else np.polyfit(angle_rad, from_top_rad, 1)[0]
         rate_rad_s, angle_rad = rate_rad_s * scale, angle_rad * scale
     return Motion(
@@ -65,8 +67,8 @@ def _by_gravity(force: Points, rate_rad_s: Floats, angle_rad: Floats) -> tuple[F
         up = lasting((force - inward_m * rate2) * spin) / lasting(np.ones_like(force))
         inward_m = (force - up / spin) @ rate2 / (rate2 @ rate2)
     if abs(inward_m) < NEAREST_TO_AXLE_M or np.median(np.abs(up)) < 0.5 * GRAVITY_M_S2:
-        return None, abs(inward_m)
-    return angle_rad - np.unwrap(np.angle(-up / inward_m)), abs(inward_m)
+        return None, float(abs(inward_m))
+    return angle_rad - np.unwrap(np.angle(-up / inward_m)), float(abs(inward_m))
 
 
 def _by_peaks(rate_rad_s: Floats, angle_rad: Floats) -> Floats:

@@ -16,7 +16,7 @@ from pedal_ros.arrays import harmonics_of, spread
 from pedal_ros.posterior import Posterior, Problem, banded
 from pedal_ros.settings import Bike
 from pedal_ros.tracks import TURN, Motion, Torque
-from sport_core.camera import Floats
+from sport_core.camera import Floats, Indices
 
 USUAL_HARMONICS = np.array([0.1, 2.0, 0.04, 0.1, 0.012, 0.025])
 """One sigma of each harmonic of the torque over its mean, before the ride has been seen.
@@ -148,7 +148,7 @@ class _Model:
         return rows[:, np.argsort(places)].tocsr(), float(scale)
 
 
-def _spans(time_s: Floats, knots_s: Floats, degree: int) -> np.ndarray[tuple[int, ...], np.dtype[np.intp]]:
+def _spans(time_s: Floats, knots_s: Floats, degree: int) -> Indices:
     """Which B-splines are not zero at each time."""
     first = np.clip((time_s - knots_s[degree]) // (knots_s[1] - knots_s[0]), 0, len(knots_s) - 2 * degree - 2)
     return np.asarray(first.astype(np.intp)[:, None] + np.arange(degree + 1))

@@ -48,9 +48,8 @@ def in_the_plane(capture: Capture, settings: MocapSettings, side: Side | None) -
     if np.linalg.norm(forward) < 0.5:
         raise NoCrankError(f"the crank turns about the axis {'xyz'[up_axis]}, so that is not up")
     plane = (forward - 1j * np.cross(normal, forward)) / np.linalg.norm(forward)
-    track = MarkerTrack(
-        capture.time_s, pedal_m @ plane, np.zeros((len(known), 0), complex), in_perspective=False
-    )
+    flat_m = np.asarray(pedal_m @ plane, np.complex128)
+    track = MarkerTrack(capture.time_s, flat_m, flat_m[:, :0], in_perspective=False)
     return Chosen(
         track, [names[n] for n in pedal], [names[n] for n in frame], side or _side_of(names[pedal[0]])
     )

@@ -7,6 +7,7 @@ from scipy.interpolate import CubicSpline
 from scipy.optimize import minimize
 from scipy.signal import savgol_filter
 
+from pedal_ros.arrays import ticks_of
 from pedal_ros.crank import Orbit
 from pedal_ros.ellipse import Ellipse
 from pedal_ros.settings import PaperSettings
@@ -41,8 +42,7 @@ def corrected_path(orbit: Orbit, settings: PaperSettings) -> Points:
 
 def resampled(time_s: Floats, path: Points) -> tuple[Floats, Points]:
     """Gaps are filled linearly at the camera's rate, in angle and radius, and then all goes to 200 Hz."""
-    steps_s = np.diff(time_s)
-    ticks = np.append(0, np.cumsum(np.maximum(np.round(steps_s / np.median(steps_s)), 1)))
+    ticks = ticks_of(time_s, float(np.median(np.diff(time_s))))
     whole = np.arange(ticks[-1] + 1)
     whole_s, radius = np.interp(whole, ticks, time_s), np.interp(whole, ticks, np.abs(path))
     filled = radius * np.exp(1j * np.interp(whole, ticks, np.unwrap(np.angle(path))))

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from pedal_ros.inputs.power_meter import read_power
 from pedal_ros.plots import MOST_POINTS, stacked
@@ -16,9 +17,9 @@ from sport_core.results import Summary, versioned
 NOTE = "A power meter's file holds one mean a second, so there is no torque curve."
 
 
-def _mean(values: Floats, weights: Floats | bool = True) -> float | None:
-    weights = np.nan_to_num(np.isfinite(values) * weights)
-    return rounded(np.nansum(values * weights) / weights.sum()) if weights.any() else None
+def _mean(values: Floats, weights: ArrayLike = 1) -> float | None:
+    shares = np.nan_to_num(np.isfinite(values) * np.asarray(weights, float))
+    return rounded(np.nansum(values * shares) / shares.sum()) if shares.any() else None
 
 
 def analyze_power(path: Path, out: Path) -> Summary:

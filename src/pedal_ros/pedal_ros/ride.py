@@ -1,6 +1,7 @@
 """A measured ride: the torque at each time, each revolution's curve, and the mean curve with its errors."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -90,11 +91,12 @@ class Ride:
             fault = Fault.NONE if turn in found else Fault(min(faults[faults > 0], default=Fault.TOO_SHORT))
             cadence_rpm = None if fault == Fault.NOT_SEEN else 60 / duration_s
             stamp_ns = origin_ns + to_ns(float(self.tops_s[turn + 1]))
-            revolution = Revolution(stamp_ns, turn + 1, self.side, fault.word, duration_s, cadence_rpm)
-            if turn in found:
-                curves = {"torque_nm": self.curves_nm[turn], "sigma_nm": self.curve_sigmas_nm[turn]}
-                values = {name: tuple(curve[np.isfinite(curve)].tolist()) for name, curve in curves.items()}
-                power_w = found[turn]["mean_torque_nm"] * TURN / duration_s
-                revolution = Revolution(**vars(revolution) | found[turn] | values | {"power_w": power_w})
-            revolutions.append(revolution)
+            values: dict[str, Any] = found.get(turn, {})
+            if values:
+                values["power_w"] = values["mean_torque_nm"] * TURN / duration_s
+                for name, curves_nm in (("torque_nm", self.curves_nm), ("sigma_nm", self.curve_sigmas_nm)):
+                    values[name] = tuple(curves_nm[turn, np.isfinite(curves_nm[turn])].tolist())
+            revolutions.append(
+                Revolution(stamp_ns, turn + 1, self.side, fault.word, duration_s, cadence_rpm, **values)
+            )
         return revolutions

@@ -1,6 +1,5 @@
 """Any recording of a pedal, as a track."""
 
-from contextlib import closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -18,7 +17,6 @@ from sport_core.footage import Footage, is_bag
 from sport_core.footage_settings import FootageSettings
 from sport_core.results import progress
 from sport_core.sensors import ImuSample
-from sport_core.threads import ahead
 
 if TYPE_CHECKING:
     from sport_core.bags import Bag
@@ -87,8 +85,8 @@ def _filmed(path: Path, settings: FootageSettings, own: Camera | None) -> tuple[
     else:
         raise NoCrankError("no two markers go round together; the pedal needs two LEDs or coloured stickers")
     tracker = MarkerTracker(search.target)
-    with closing(ahead(Footage(path, settings), 8)) as frames:
-        samples = [tracker.update(frame) for frame in progress(frames, footage.frame_count, "tracking")]
+    frames = progress(Footage(path, settings), footage.frame_count, "tracking")
+    samples = [tracker.update(frame) for frame in frames]
     return MarkerTrack.of(samples, samples[0].stamp_ns, camera), samples[0].stamp_ns
 
 

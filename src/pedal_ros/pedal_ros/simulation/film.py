@@ -50,7 +50,7 @@ def frames(scene: Scene, look: Look) -> Iterator[Frame]:
             (axle, ends.mean(), 0.03, (70, 70, 70)),
             (knee, ends.mean() - 0.09j * px_per_m, 0.08, (120, 150, 200)),
         ]
-        for start, end, width_m, colour in [*limbs, (*ends, 0.03, (40, 170, 180))]:
+        for start, end, width_m, colour in [*limbs, (ends[0], ends[1], 0.03, (40, 170, 180))]:
             points = [(round(16 * p.real), round(16 * p.imag)) for p in (start, end)]
             shade = [look.light * part for part in colour]
             cv2.line(picture, points[0], points[1], shade, round(width_m * px_per_m), cv2.LINE_AA, 4)
@@ -76,7 +76,9 @@ def film(scene: Scene, look: Look, path: Path) -> None:
 def _room(size: tuple[int, int], light: float, random: np.random.Generator) -> Pixels:
     """Mottled, with a white lamp and a red standby light."""
     mottle = random.uniform(60, 200, (18, 32, 1)) + random.normal(0, 10, (18, 32, 3))
-    room = np.asarray(cv2.resize((light * mottle).astype(np.uint8), size, interpolation=cv2.INTER_CUBIC))
+    room: Pixels = np.asarray(
+        cv2.resize((light * mottle).astype(np.uint8), size, interpolation=cv2.INTER_CUBIC)
+    )
     for colour in ((255, 255, 255), (30, 30, 255)):
         cv2.circle(
             room,

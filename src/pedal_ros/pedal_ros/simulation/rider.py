@@ -77,7 +77,9 @@ def _leg(random: np.random.Generator) -> tuple[list[float], float]:
     return [*shape, shape[0]], float((shape[1:180].sum() - shape[181:].sum()) / shape.sum())
 
 
-def _ridden(rider: Rider, time_s: Floats, random: np.random.Generator) -> list[tuple[float, ...]]:
+def _ridden(
+    rider: Rider, time_s: Floats, random: np.random.Generator
+) -> list[tuple[float, float, float, float, float]]:
     shape, down_share = _leg(random)
     lead = rider.asymmetry_percent / 200 / down_share
     strokes = 1 + rider.stroke_spread * random.standard_normal((2, int(4 * rider.duration_s) + 9))

@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 
 from pedal_ros.ellipse import Ellipse
-from pedal_ros.tracks import NOWHERE, TURN, Points
+from pedal_ros.tracks import NOWHERE, TURN, Mask, Points
 from pedal_ros.vision.spots import Spots, find_spots
-from sport_core.camera import Floats
+from sport_core.camera import Floats, Indices
 from sport_core.clock import to_ns
 from sport_core.pictures import Frame
 
@@ -24,6 +24,7 @@ MARKER_LEVEL = 120
 _YUV_NOISE = np.array([[1, 1.77, 0], [1, -0.34, -0.71], [1, 0, 1.4]]) * (3, 10, 10)
 COLOUR_NOISE = _YUV_NOISE @ _YUV_NOISE.T
 """In BGR. Video keeps colour at half the resolution of brightness, and far more coarsely."""
+BACKGROUND_WEIGHT = 20.0  # noise averages out over a ride; what the background does to a centre does not
 MOST_FRAME_MARKERS = 4
 
 
@@ -65,7 +66,7 @@ def _target(looks: list[Spots], scale: float) -> Target | None:
         traits[row, : len(movers)] = np.column_stack([look.colours, look.contrasts, look.lengths_px])[movers]
     rows, best = np.arange(len(looks))[:, None], None
     for seed_row in (-1, -6):
-        for seed in combinations(np.flatnonzero(np.isfinite(places[seed_row, :SEEDS])), 2):
+        for seed in combinations(np.flatnonzero(np.isfinite(places[seed_row, :SEEDS])).tolist(), 2):
             chosen = _most_alike(places, traits[..., :3], seed_row, list(seed))
             pairs, theirs = places[rows, chosen], traits[rows, chosen]
             if found := _orbit(pairs):
@@ -99,7 +100,7 @@ def _target(looks: list[Spots], scale: float) -> Target | None:
     )
 
 
-def _still(looks: list[Spots]) -> list[np.ndarray[tuple[int, ...], np.dtype[np.bool_]]]:
+def _still(looks: list[Spots]) -> list[Mask]:
     """For each look, which of its spots are in the same place in most of the others."""
     cells = [(look.places.imag.astype(int), look.places.real.astype(int)) for look in looks]
     counts = np.zeros(looks[0].small.shape[:2], np.float32)
@@ -109,9 +110,7 @@ def _still(looks: list[Spots]) -> list[np.ndarray[tuple[int, ...], np.dtype[np.b
     return [nearby[cell] >= STILL_SHARE * len(looks) for cell in cells]
 
 
-def _most_alike(
-    places: Points, colours: Floats, row: int, seed: list[int]
-) -> np.ndarray[tuple[int, ...], np.dtype[np.intp]]:
+def _most_alike(places: Points, colours: Floats, row: int, seed: list[int]) -> Indices:
     """In each look, the two spots that most resemble the seed in colour and in distance apart."""
     first, second = (np.linalg.norm(colours - colours[row, n], axis=-1) / 255 for n in seed)
     apart = np.abs(places[:, :, None] - places[:, None]) / abs(np.diff(places[row, seed])[0])
@@ -119,7 +118,7 @@ def _most_alike(
     return np.column_stack(np.divmod(costs.reshape(len(places), -1).argmin(axis=1), MOVERS))
 
 
-def _orbit(pairs: Points) -> tuple[Ellipse, np.ndarray[tuple[int, ...], np.dtype[np.bool_]]] | None:
+def _orbit(pairs: Points) -> tuple[Ellipse, Mask] | None:
     """The ellipse of the pairs' midpoints and who is on it, if they go all round it in one direction."""
     middle, apart = pairs.mean(axis=1), np.abs(pairs[:, 1] - pairs[:, 0])
     with np.errstate(invalid="ignore"):
@@ -152,6 +151,6 @@ def _around(look: Spots, pair: Points, length_px: float) -> Floats:
 def _telling_weights(colour: Floats, background: Floats) -> Floats:
     """Fisher's discriminant: blind to the ways in which the background varies, so that it pulls no centre."""
     lead = colour - background.mean(axis=0)
-    weights = np.linalg.solve(np.cov(background.T) + COLOUR_NOISE, lead)
+    weights = np.linalg.solve(BACKGROUND_WEIGHT * np.cov(background.T) + COLOUR_NOISE, lead)
     weights *= MARKER_LEVEL / max(weights @ lead, 1e-9)
     return np.append(weights, -weights @ background.mean(axis=0))[None]

@@ -1,6 +1,6 @@
 """Everything small in a picture that is brighter or more coloured than its surroundings."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -35,7 +35,7 @@ def find_spots(picture: Picture) -> Spots:
     for cue in CUES:
         raised = cv2.morphologyEx(cv2.transform(small, np.append(cue, 127)[None]), cv2.MORPH_TOPHAT, kernel)
         mask = cv2.threshold(raised, LEAST_CONTRAST // 2, 255, cv2.THRESH_BINARY)[1]
-        spots = []
+        spots: list[tuple[Any, ...]] = []
         for outline in cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
             left, top, width, height = cv2.boundingRect(outline)
             if max(width, height) <= LONGEST_STREAK_PX:

@@ -1,21 +1,25 @@
 """Measures the markers in each picture, looking only where they should be."""
 
 import cmath
+import math
 from typing import NamedTuple
 
 import cv2
+import numpy as np
 
 from pedal_ros.tracks import NOWHERE, Markers
 from pedal_ros.vision.search import MARKER_LEVEL, Search, Target
 from sport_core.boxes import Box
 from sport_core.clock import to_ns
-from sport_core.pictures import Frame, Picture
+from sport_core.pictures import Frame, Picture, Pixels
 
-FLOOR = MARKER_LEVEL // 4
-LEAST_PEAK = MARKER_LEVEL // 5  # above the floor
+FLOOR = 0.4 * MARKER_LEVEL
+LEAST_PEAK = 0.1 * MARKER_LEVEL  # above the floor
 MOST_BLOBS = 12
 WORST_MISS, WORST_STRETCH = 0.15, 0.25
 MARGIN, SWAY = 0.12, 0.06  # radii
+SOFT_FILL, FLAT_FILL = 0.55, 0.8  # a blob's mean over its peak
+ROUND_ENDS = 0.75  # widths
 SEARCH_AGAIN_NS = to_ns(1.0)
 
 
@@ -90,15 +94,26 @@ def _blobs(picture: Picture, middle: complex, size: complex, target: Target) -> 
         return [[]]
     bgr, found = picture.crop(Box(left, top, right, bottom), (right - left, bottom - top)), []
     for weights in target.weights:
-        score, blobs = cv2.transform(bgr, weights - (0, 0, 0, FLOOR)), []
+        score = np.asarray(cv2.transform(bgr, weights - (0, 0, 0, FLOOR)))
+        blobs: list[Blob] = []
         outlines = cv2.findContours(score, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
         for x, y, width, height in sorted(map(cv2.boundingRect, outlines), key=lambda r: -r[2] * r[3]):
             patch = score[y : y + height, x : x + width]
             whole = x > 0 and y > 0 and x + width < right - left and y + height < bottom - top
-            if whole and len(blobs) < MOST_BLOBS and cv2.minMaxLoc(patch)[1] >= LEAST_PEAK:
-                m = cv2.moments(patch)
-                centre = complex(left + x + m["m10"] / m["m00"], top + y + m["m01"] / m["m00"])
-                # An even line of length L has a variance of L squared over 12.
-                blobs.append(Blob(centre, 12 * complex(m["mu20"] - m["mu02"], 2 * m["mu11"]) / m["m00"]))
+            if whole and len(blobs) < MOST_BLOBS and (peak := cv2.minMaxLoc(patch)[1]) >= LEAST_PEAK:
+                blobs.append(_measured(patch, complex(left + x, top + y), peak))
         found.append(blobs)
     return found
+
+
+def _measured(patch: Pixels, corner: complex, peak: float) -> Blob:
+    """An even line of length L has a variance of L squared over 12; a burnt-out one adds its round ends."""
+    m = cv2.moments(patch)
+    squared = 12 * complex(m["mu20"] - m["mu02"], 2 * m["mu11"]) / m["m00"]
+    width_px = math.sqrt(max(6 * (m["mu20"] + m["mu02"]) / m["m00"] - abs(squared) / 2, 0))
+    fill = m["m00"] / (peak * cv2.countNonZero(patch))
+    ends_px = ROUND_ENDS * width_px * min(max((fill - SOFT_FILL) / (FLAT_FILL - SOFT_FILL), 0), 1)
+    length_px = math.sqrt(abs(squared) + ends_px**2) - ends_px
+    return Blob(
+        corner + complex(m["m10"], m["m01"]) / m["m00"], cmath.rect(length_px**2, cmath.phase(squared))
+    )

@@ -73,7 +73,7 @@ class BluetoothErgometer:
         raise LinkError(self._address, f"not in range; heard: {', '.join(sorted(names - {''})) or 'nothing'}")
 
     async def _session(self) -> None:
-        decoder = PacketDecoder()
+        decoder, heard_at = PacketDecoder(), 0.0
 
         def notified(characteristic: Any, payload: bytearray) -> None:
             nonlocal heard_at
