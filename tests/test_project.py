@@ -20,8 +20,8 @@ def test_imports_run_one_way():
     for path in ROOT.glob("src/*/*/**/*.py"):
         names = list(imports(path))
         parts = set(path.relative_to(ROOT).parts)
-        if "sport_core" in parts:
-            assert not [name for name in names if name.split(".")[0].endswith("_ros")], path
+        own = path.relative_to(ROOT).parts[1]
+        assert not [n for n in names if n.split(".")[0].endswith("_ros") and n.split(".")[0] != own], path
         if not parts & shells:
             assert not [
                 name for name in names if name.startswith("rclpy") or shells & set(name.split("."))

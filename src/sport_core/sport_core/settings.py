@@ -11,7 +11,6 @@ from sport_core.errors import InputError
 
 UNITS = {"_m_s": "m/s", "_m": "m", "_s": "s", "_deg": "deg", "_px": "px", "_hz": "Hz"}
 UNITS |= {"_nm": "N m", "_kg_m2": "kg m2", "_n": "N", "_rpm": "rpm"}
-MAX_YAML_BYTES = 1_000_000
 
 
 class Settings(BaseModel):
@@ -54,18 +53,9 @@ def validated(kind: type[S], values: object, source: object) -> S:
 
 
 def read_yaml(path: Path) -> Mapping[str, Any]:
-    import yaml
+    from sport_core.yaml_files import read_guarded  # slow to import
 
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_YAML_BYTES + 1)
-        if len(data) > MAX_YAML_BYTES:
-            raise InputError(path, "larger than 1 MB, so not a settings file")
-        values = yaml.safe_load(data)
-    except OSError as error:
-        raise InputError(path, error) from None
-    except (yaml.YAMLError, RecursionError, ValueError) as error:
-        raise InputError(path, f"not valid YAML: {error}") from None
+    values = read_guarded(path)
     if not isinstance(values, dict):
         raise InputError(path, "expected YAML of the form 'key: value'")
     return values

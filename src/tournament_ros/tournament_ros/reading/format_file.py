@@ -8,8 +8,9 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from sport_core.errors import InputError
 from sport_core.settings import Settings, validated
-from tournament_ros.reading.guarded_yaml import read_guarded
+from sport_core.yaml_files import read_guarded
 
+MOST_BYTES = 100_000
 SHIPPED = Path(__file__).parents[1] / "formats"
 MOST_TEAMS = 256
 RANGE = re.compile(r"(\d{1,6})\s*(?:-|\.\.)\s*(\d{1,6})")
@@ -101,7 +102,7 @@ def format_path(name: str | Path) -> Path:
 
 
 def read_format_file(path: Path) -> FormatFile:
-    values = read_guarded(path)
+    values = read_guarded(path, MOST_BYTES, as_text=True)
     if not isinstance(values, dict) or not isinstance(values.get("stages"), list):
         raise InputError(path, "expected a format, with a list under 'stages'")
     stages = []

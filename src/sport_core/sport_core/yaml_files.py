@@ -1,4 +1,4 @@
-"""YAML in which every value is text, no key is repeated, and nesting and aliases are bounded."""
+"""YAML in which no key is repeated, and size, nesting and aliases are bounded."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,9 +8,8 @@ import yaml
 
 from sport_core.errors import InputError
 
-MOST_BYTES = 100_000
 MOST_DEPTH = 10
-MOST_VALUES = 20_000
+BYTES_PER_VALUE = 5
 
 
 class _TextLoader(yaml.SafeLoader):
@@ -32,7 +31,7 @@ def _line(mark: Any) -> str:
     return f"line {mark.line + 1}: " if mark else ""
 
 
-def _check(data: bytes, path: Path) -> None:
+def _check(data: bytes, path: Path, most_values: int) -> None:
     """Reads events only, so that nothing is built from a file that aliases would blow up."""
     stack: list[_Open] = []
     sizes: dict[str | None, int] = {}
@@ -45,7 +44,7 @@ def _check(data: bytes, path: Path) -> None:
         if not isinstance(event, yaml.NodeEvent):
             continue
         if getattr(event, "tag", None):
-            raise InputError(path, f"{line}a format needs no YAML tags")
+            raise InputError(path, f"{line}YAML tags are not taken")
         if stack:
             parent = stack[-1]
             if parent.keys is not None and parent.children % 2 == 0 and isinstance(event, yaml.ScalarEvent):
@@ -56,23 +55,26 @@ def _check(data: bytes, path: Path) -> None:
         if isinstance(event, yaml.CollectionStartEvent):
             keys: set[str] | None = set() if isinstance(event, yaml.MappingStartEvent) else None
             stack.append(_Open(event.anchor, values, keys))
-            sizes[event.anchor] = MOST_VALUES + 1  # an alias inside its own anchor has no end
+            sizes[event.anchor] = most_values + 1  # an alias inside its own anchor has no end
         values += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
         if len(stack) > MOST_DEPTH:
             raise InputError(path, f"{line}nested more than {MOST_DEPTH} deep")
-        if values > MOST_VALUES:
-            raise InputError(path, f"{line}more than {MOST_VALUES:,} values, with its aliases written out")
+        if values > most_values:
+            raise InputError(path, f"{line}more than {most_values:,} values, with its aliases written out")
 
 
-def read_guarded(path: Path) -> Any:
-    with path.open("rb") as file:
-        data = file.read(MOST_BYTES + 1)
-    if len(data) > MOST_BYTES:
-        raise InputError(path, f"larger than {MOST_BYTES // 1000} kB, so not a format")
+def read_guarded(path: Path, most_bytes: int = 1_000_000, as_text: bool = False) -> Any:
+    """With `as_text`, no value is read as a number, a date or a truth."""
     try:
-        _check(data, path)
-        return yaml.load(data, _TextLoader)
+        with path.open("rb") as file:
+            data = file.read(most_bytes + 1)
+        if len(data) > most_bytes:
+            raise InputError(path, f"larger than {most_bytes // 1000:,} kB, the limit for such a file")
+        _check(data, path, most_bytes // BYTES_PER_VALUE)
+        return yaml.load(data, _TextLoader if as_text else yaml.SafeLoader)
+    except OSError as error:
+        raise InputError(path, error) from None
     except yaml.MarkedYAMLError as error:
         raise InputError(path, f"{_line(error.problem_mark)}not valid YAML: {error.problem}") from None
-    except yaml.YAMLError as error:
+    except (yaml.YAMLError, ValueError) as error:
         raise InputError(path, f"not valid YAML in UTF-8: {error}") from None
