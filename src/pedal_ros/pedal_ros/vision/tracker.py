@@ -13,12 +13,12 @@ from sport_core.boxes import Box
 from sport_core.clock import to_ns
 from sport_core.pictures import Frame, Picture, Pixels
 
-FLOOR = 0.4 * MARKER_LEVEL
-LEAST_PEAK = 0.1 * MARKER_LEVEL  # above the floor
+FLOOR = 0.25 * MARKER_LEVEL
+LEAST_PEAK = 0.2 * MARKER_LEVEL  # above the floor
 MOST_BLOBS = 12
 WORST_MISS, WORST_STRETCH = 0.15, 0.25
 MARGIN, SWAY = 0.12, 0.06  # radii
-SOFT_FILL, FLAT_FILL = 0.55, 0.8  # a blob's mean over its peak
+SOFT_FILL, FLAT_FILL = 0.6, 0.8  # a blob's mean over its peak
 ROUND_ENDS = 0.75  # widths
 SEARCH_AGAIN_NS = to_ns(1.0)
 
