@@ -12,7 +12,7 @@ from rosbags.rosbag2 import Reader
 
 from sport_core import messages
 from sport_core.bags import Bag
-from sport_core.recording import finish_bags
+from sport_core.retention import finish_bags
 from sport_core.ros.listening import observer
 from sport_core.ros.topics import message_class, quality
 

@@ -10,7 +10,8 @@ import pytest
 from sport_core.errors import InputError
 from sport_core.ros.launching import require_ros
 
-DOMAINS = itertools.count(os.getpid())
+WORKER = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:])
+DOMAINS = (10 + 20 * (WORKER % 4) + number % 20 for number in itertools.count(os.getpid()))
 
 
 @pytest.fixture(autouse=True)
@@ -19,7 +20,7 @@ def _private_graph(monkeypatch):
         require_ros()
     except InputError as error:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(str(error))
-    monkeypatch.setenv("ROS_DOMAIN_ID", str(10 + next(DOMAINS) % 80))
+    monkeypatch.setenv("ROS_DOMAIN_ID", str(next(DOMAINS)))
     monkeypatch.setenv("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
     monkeypatch.setenv(
         "FASTRTPS_DEFAULT_PROFILES_FILE", str(Path(__file__).parents[2] / "launch/loopback.xml")

@@ -124,14 +124,21 @@ def test_a_camera_that_drops_out_is_reopened(watch, diagnostics, executable):
     assert (infos[-1].width, infos[-1].k[0]) == pytest.approx((320, 160))
 
 
-def test_the_player_plays_a_bag_written_by_rosbag2(watch, executable, real_data):
-    from sensor_msgs.msg import Imu
-
-    from sport_core.ros.topics import quality
+@pytest.mark.parametrize(
+    ("bag", "topic", "type_name", "count"),
+    [
+        ("sqlite3_imu", "/imu", "sensor_msgs/msg/Imu", 1565),
+        ("mcap_talker", "/topic", "std_msgs/msg/String", 10),
+    ],
+)
+def test_the_player_plays_a_bag_written_by_rosbag2(
+    bag, topic, type_name, count, watch, executable, real_data
+):
+    from sport_core.ros.topics import message_class, quality
 
     heard = []
-    watch.create_subscription(Imu, "/imu", heard.append, quality(2000))
-    bag = real_data / "drafting/rosbag2/sqlite3_imu"
+    watch.create_subscription(message_class(type_name), topic, heard.append, quality(2000))
+    bag = real_data / "drafting/rosbag2" / bag
     with running(executable("sport_core", "player"), bag=bag, rate=20, wait_for=watch.get_name()):
-        watch.until(lambda: len(heard) == 1565)
-    assert heard[-1].header.stamp.sec > heard[0].header.stamp.sec
+        watch.until(lambda: len(heard) == count)
+    assert heard[-1] != heard[0]

@@ -13,7 +13,8 @@ from sport_core.errors import InputError
 from sport_core.h264 import Encoder
 from sport_core.node_settings import RecorderSettings
 from sport_core.pictures import BgrPicture, Frame
-from sport_core.recording import Recording, finish_bags
+from sport_core.recording import Recording
+from sport_core.retention import finish_bags
 
 TEXT = "std_msgs/msg/String"
 
@@ -72,6 +73,7 @@ def test_the_budget_takes_the_oldest_files_and_never_those_of_a_call(storage, tm
                 if second == 10 and recording.path.name == "ride":
                     recording.keep(second * 10**9)
                 recording.flush(second * 10**9)
+                recording.make_room()
     assert set(range(7, 16)) <= set(numbers(tmp_path / "ride")) <= set(range(5, 19))
     assert numbers(tmp_path / "ride-2")[-4:] == [37, 38, 39, 40]
     assert set(numbers(tmp_path / "ride-2", "/rule")) == {0}

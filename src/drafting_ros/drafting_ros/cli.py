@@ -267,7 +267,7 @@ def _verify(arguments: argparse.Namespace) -> None:
 def _recover(arguments: argparse.Namespace) -> None:
     from drafting_ros.evidence.dossier import recover
     from sport_core.footage import is_bag
-    from sport_core.recording import finish_bags
+    from sport_core.retention import finish_bags
 
     bags = [
         each for each in (arguments.folder, *arguments.folder.iterdir()) if each.is_dir() and is_bag(each)

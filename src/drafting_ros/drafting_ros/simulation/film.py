@@ -8,6 +8,8 @@ from dataclasses import astuple, dataclass, fields
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from filelock import FileLock
+
 from drafting_ros.settings import Mount
 from drafting_ros.simulation.scenario import Lidar, Scenario, Truth
 from sport_core.boxes import Box
@@ -97,4 +99,6 @@ def cached(scenario: Scenario) -> Film:
     for name in ("figures", "raster", "renderer", "road", "shadows", *[LIDAR] * bool(scenario.lidar)):
         digest.update(Path(__file__).with_name(f"{name}.py").read_bytes())
     film = Film(scenario, cache_folder() / "rides" / digest.hexdigest()[:16])
-    return film if film.video.exists() else shoot(scenario, film.folder)
+    film.folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(film.folder.with_suffix(".lock")):
+        return film if film.video.exists() else shoot(scenario, film.folder)

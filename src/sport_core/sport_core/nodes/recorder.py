@@ -3,19 +3,24 @@
 import time
 from contextlib import suppress
 from functools import partial
+from itertools import chain, repeat
+from pathlib import Path
 from queue import Empty, Full, Queue
 
+from sport_core.bag_files import METADATA
 from sport_core.bags import Record
 from sport_core.clock import to_ns
 from sport_core.errors import InputError
 from sport_core.messages import KEEP_TOPIC, KEEP_TYPE, typestore
 from sport_core.node_settings import RecorderSettings, listed
-from sport_core.recording import Recording, finish_bags, own_bags
+from sport_core.recording import Recording
+from sport_core.retention import finish_bags, own_bags
 from sport_core.ros.node import SportNode, run
 from sport_core.ros.topics import Inlet, every
 
 DEPTH, MOST_WAITING = 256, 20_000
 PATIENCE_S = 20.0
+TIDY_EVERY_S = 1.0
 FLUSH_EVERY_NS = to_ns(0.5)
 
 
@@ -29,11 +34,9 @@ class RecorderNode(SportNode):
             [*map(self.resolve_topic_name, listed(names))]
             for names in (settings.record_topics, settings.record_if_present, settings.repeat_topics)
         )
-        try:
-            finish_bags(own_bags(settings.bag_folder))
-        except InputError as error:
-            self.get_logger().error(str(error))
         self._recording = Recording(settings, time.strftime("ride-%Y%m%d-%H%M%S"), repeated)
+        with suppress(InputError):  # a disk that was full may have room within the budget; else flush says so
+            self._recording.make_room()
         self._waiting: Queue[tuple[Record, str]] = Queue(MOST_WAITING)
         self._unheard, self._first_at = set(topics), float("inf")
         self._failure: InputError | None = None
@@ -46,6 +49,7 @@ class RecorderNode(SportNode):
         self.health.waiting_for = ", ".join(topics)
         self.get_logger().info(f"recording to {self._recording.path.absolute()}")
         self.work(self._record)
+        self.work(partial(self._tidy, settings.bag_folder))
 
     def _now_ns(self) -> int:
         return self._boot_ns + time.monotonic_ns()
@@ -86,6 +90,16 @@ class RecorderNode(SportNode):
             self._failure = self._failure or error
         if self._failure:
             self.get_logger().error(f"recording has stopped: {self._failure}")
+
+    def _tidy(self, folder: Path) -> None:
+        chores = [partial(finish_bags, [bag]) for bag in own_bags(folder) if not (bag / METADATA).exists()]
+        for chore in chain(chores, repeat(self._recording.make_room)):
+            try:
+                chore()
+            except (InputError, OSError) as error:
+                self.health.problem(error)
+            if self.life.stopping.wait(TIDY_EVERY_S):
+                return
 
     def _write(self, record: Record, type_name: str) -> None:
         begun = time.monotonic()
