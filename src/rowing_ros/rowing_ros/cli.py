@@ -54,8 +54,8 @@ def register(suite: argparse.ArgumentParser) -> None:
         add_flags(parser, "files", FileSettings)
         add_flags(parser, "oars", RigSettings)
     demo = verbs.add(_demo, "take a simulated camp through every verb", "demo --out rowing-demo")
-    add_result_flags(demo, out_required=False)
-    demo.set_defaults(out=Path("rowing-demo"))
+    demo.add_argument("--out", type=Path, default="rowing-demo", metavar="DIR", help="default: rowing-demo")
+    demo.add_argument("--json", action="store_true", help="print the summary, and nothing else")
 
 
 def _load(arguments: argparse.Namespace) -> "Season":
