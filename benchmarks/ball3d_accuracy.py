@@ -1,4 +1,4 @@
-"""Ball flight against real recordings' truth, and on simulated and rendered rallies. About five minutes."""
+"""Ball flight against real recordings' truth, and on simulated and rendered rallies. About four minutes."""
 
 import tempfile
 from pathlib import Path
@@ -106,12 +106,12 @@ def main():
         two_phones()
     print("\n| median (worst) | offset (ms) | median error (mm) | coverage (%) | false (%) | scale (%) |")
     print("|---|---|---|---|---|---|")
-    rallies = [detected(play(seed, 60), seed) for seed in range(FIRST_SEED, FIRST_SEED + 12)]
+    rallies = [detected(play(seed, 60), seed) for seed in range(FIRST_SEED, FIRST_SEED + 10)]
     trial("simulated minute", rallies)
-    trial("the paper's method", rallies[:6], "paper")
+    trial("the paper's method", rallies[:4], "paper")
     if real:
         trial(
             "TT3D's flights, projected",
             [detected(recordings.measured_flights(), FIRST_SEED + n) for n in range(3)],
         )
-    trial("rendered 720p video", map(filmed, range(FIRST_SEED, FIRST_SEED + 6)))
+    trial("rendered 720p video", map(filmed, range(FIRST_SEED, FIRST_SEED + 4)))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
@@ -101,16 +102,22 @@ class Adjuster:
     """Levenberg-Marquardt on everything. What the data does not call for keeps its ideal or given value."""
 
     def __init__(
-        self, start: Estimate, marks: dict[int, Marks] | None = None, clocks_only: bool = False
+        self,
+        start: Estimate,
+        marks: dict[int, Marks] | None = None,
+        scope: Literal["all", "clocks", "air"] = "all",
     ) -> None:
         """`marks`, by view, fix the frame; without them the first camera and one baseline do."""
         self._marks = marks or {}
         count = len(start.rig)
         self.free = np.zeros(_first_of(count), bool)
         self._groups = [self._of(n, DRIFT) for n in range(1, count)]
+        if scope == "air":
+            self.free[:AIR_SIZE] = True
+            return
         for n in range(1, count):
             self.free |= self._of(n, OFFSET)
-        if clocks_only:  # pressing a phone's button may well have turned it a little
+        if scope == "clocks":  # pressing a phone's button may well have turned it a little
             self._groups += [self._of(n, TURN) for n in range(count)]
             return
         self.free[:AIR_SIZE] = isinstance(start.motion, Flight)

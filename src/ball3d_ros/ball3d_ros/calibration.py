@@ -33,7 +33,7 @@ from sport_core.camera import Floats
 from sport_core.errors import InputError
 
 EXCERPT_S, EXCERPTS = 10.0, {"ballistic": 12, "free": 60}
-WORST_TURN_DEG = 1.0
+WORST_TURN_DEG, TRUSTED_ARCS, MOST_SLACK = 1.0, 8, 10.0
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ def calibrate(
         rig, motion = levelled(excerpts, rig), Flight()
     estimate = _traced(excerpts, rig, motion, settings)
     adjuster = Adjuster(estimate)
-    estimate = _settled(adjuster, adjuster.adjust(estimate, 6).with_noise())
+    estimate = _settled(adjuster, estimate, first_rounds=6)
     for again in range(len(rig) + 1):
         estimate = _on_surface(estimate)
         slipped = with_slips(tracklets, estimate.rig)
@@ -95,8 +95,8 @@ def recalibrate(
         raise InputError("the calibration", "was made in free motion, and does not know which way is up")
     lenient = [replace(station, noise_px=3 * station.noise_px + 1) for station in rig]
     estimate = _traced(_excerpts(tracklets, rig, EXCERPTS[settings.motion]), lenient, motion, settings)
-    adjuster = Adjuster(estimate, clocks_only=True)
-    estimate = _settled(adjuster, adjuster.adjust(estimate, 3).with_noise())
+    adjuster = Adjuster(estimate, scope="clocks")
+    estimate = _settled(adjuster, estimate, first_rounds=3)
     found = _checked(adjuster, estimate, earlier.scale_from)
     return replace(found, rig=with_slips(tracklets, found.rig) or found.rig, at_table=earlier.at_table)
 
@@ -137,9 +137,20 @@ def _traced(
     raise InputError(names_of(tracklets), "no two of these views follow the same flight")
 
 
-def _settled(adjuster: Adjuster, estimate: Estimate) -> Estimate:
-    estimate = adjuster.choose(adjuster.adjust(estimate, 4).with_noise())
-    return adjuster.adjust(estimate, 8).with_noise()
+def _settled(adjuster: Adjuster, estimate: Estimate, first_rounds: int = 0) -> Estimate:
+    flight = estimate.motion if isinstance(estimate.motion, Flight) else None
+    # The air's small errors repeat in every flight, and would bend the rig.
+    # Known lenses need its help only while the flights are few.
+    doubted = flight and all(view.camera.calibrated for view in estimate.sightings)
+    if flight and doubted:
+        slack = float(np.clip(len(estimate.path.arcs) / TRUSTED_ARCS, 1, MOST_SLACK))
+        estimate = replace(estimate, motion=replace(flight, slack=slack))
+    if first_rounds:
+        estimate = adjuster.adjust(estimate, first_rounds).with_noise()
+    estimate = adjuster.adjust(adjuster.choose(adjuster.adjust(estimate, 4).with_noise()), 8)
+    if flight and doubted:
+        estimate = Adjuster(estimate, scope="air").adjust(replace(estimate, motion=flight), 4)
+    return estimate.with_noise()
 
 
 def _checked(adjuster: Adjuster, estimate: Estimate, scale_from: Scale) -> Calibration:
@@ -173,6 +184,6 @@ def _on_table(estimate: Estimate, corners: dict[int, Floats], source: str, worst
         marks if len(marks) > 1 else {}
     )  # one view's corners leave the distance to it open
     adjuster = Adjuster(estimate, held)
-    estimate = _settled(adjuster, adjuster.adjust(estimate, 12))
+    estimate = _settled(adjuster, estimate, first_rounds=12)
     check_marks(held, estimate.rig, source, worst_share)
     return replace(_checked(adjuster, estimate, "table"), at_table=isinstance(estimate.motion, Flight))

@@ -43,6 +43,13 @@ class Term:
     def weights(self) -> Floats:
         return (self.tail + self.residuals.shape[1]) / (self.tail + self.squares)
 
+    def underrated(self, draws: Floats) -> float:
+        """MacKay's factor on a prior's standard deviation, toward that which makes the data most likely."""
+        count, size = self.residuals.shape
+        doubts = self.by_slots.reshape(count, size, -1) @ draws[self.slots].reshape(count, -1, DRAWS)
+        determined = np.sum(size - self.weights * (doubts**2).mean(axis=2).sum(axis=1))
+        return float(np.clip(np.sqrt(self.weights @ self.squares / max(determined, 0.02 * count)), 0.2, 5))
+
 
 def alike(weights: Floats) -> Floats:
     """The `by_slots` of a residual that weighs all three axes of its slots alike."""

@@ -28,6 +28,8 @@ class Flight:
     drag_per_m: float = DRAG_PER_M
     usual_lift_per_s: float = 0.0
     """Players mostly hit topspin, which would otherwise pass for stronger gravity."""
+    slack: float = 1.0
+    """How many times farther than usual the flights may depart from the model."""
     settling: bool = False
     """Looser, but without heavy tails, which would let an arc bend round a misplaced collision."""
 
@@ -37,9 +39,8 @@ class Flight:
         )
 
     def stepped(self, step: Floats) -> "Flight":
-        return Flight(
-            self.gravity_m_s2 + step[:3], self.drag_per_m + step[3], self.usual_lift_per_s + step[4]
-        )
+        lift_per_s = self.usual_lift_per_s + step[4]
+        return Flight(self.gravity_m_s2 + step[:3], self.drag_per_m + step[3], lift_per_s, self.slack)
 
     @property
     def departure(self) -> Floats:
@@ -65,7 +66,9 @@ class Flight:
         times_s, arcs = path.grid(GAUSS_POINTS)
         plain, velocities = self.unexplained(path, times_s, arcs)
         speeds = norm(velocities)[:, None]
-        sigmas = (4 if self.settling else 1) * np.hypot(SLACK_M_S2, SLACK_OF_DRAG * DRAG_PER_M * speeds**2)
+        sigmas = max(self.slack, 4 * self.settling) * np.hypot(
+            SLACK_M_S2, SLACK_OF_DRAG * DRAG_PER_M * speeds**2
+        )
         by_slots = np.concatenate([plain.by_slots, crossing(velocities)[:, :, None]], axis=2)
         by_air = np.zeros((len(arcs), 3, len(AIR_SIGMAS)))
         by_air[:, :, :3], by_air[:, :, 3] = -np.eye(3), speeds * velocities
@@ -129,9 +132,4 @@ class Smooth:
         return [Term(path.combined(slots, weights), slots, alike(weights))]
 
     def learned(self, path: Spline, draws: Floats) -> "Smooth":
-        """One of MacKay's updates toward the smoothness that makes the sightings most likely."""
-        (term,) = self.terms(path)
-        doubts = np.einsum("nk,nkid->nid", term.by_slots[:, 0, :, 0], draws[term.slots]) ** 2
-        determined = max(np.sum(3 - term.weights * doubts.mean(axis=2).sum(axis=1)), 0.02 * len(doubts))
-        ratio = np.sqrt(term.weights @ term.squares / determined)
-        return Smooth(self.jerk_sigma * float(np.clip(ratio, 0.2, 5)))
+        return Smooth(self.jerk_sigma * self.terms(path)[0].underrated(draws))
