@@ -35,7 +35,7 @@ def test_a_race_has_its_calls_survives_a_bad_file_and_resumes(short_ride, short_
     (race / "broken.mp4").write_bytes(b"junk")
     (race / "Roster.csv").write_text(
         "Start list\n\nRecording;Athlete;Camera;Camera height (m);Tilt (deg);Start\n"
-        "zoë;=</script><b>;lens.yaml;0,9;3;7:59:58\nabsent.mp4;2;;;;\n"
+        "zoë;=</script><b>;lens.yaml;0,9;3;7:59:58\nabsent.mp4;2\n"
     )
     words = "drafting", "race", race, "--rule", short_rule, "--out", out, "--json"
     summary = json.loads(sportsense(*words).stdout)

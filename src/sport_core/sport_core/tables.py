@@ -34,8 +34,11 @@ def read_text(path: Path) -> str:
 class Table:
     """The named columns of a file. Other columns, empty rows and titles above the header are skipped."""
 
-    def __init__(self, path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> None:
-        self.path = path
+    def __init__(
+        self, path: Path, required: Sequence[str], optional: Sequence[str] = (), ragged: bool = False
+    ) -> None:
+        """A `ragged` table is one that people type, whose rows may stop before the last cells."""
+        self.path, self._ragged = path, ragged
         self._lines = io.StringIO(read_text(path), newline=None)
         self._header_line, self._separator, header = self._find_header(required)
         self.columns = [name for name in (*required, *optional) if name in header]
@@ -66,6 +69,7 @@ class Table:
                 self._line = self._header_line + reader.line_num
                 if not "".join(cells).strip() or (cells[0].startswith("#") and len(cells) <= last):
                     continue
+                cells += [""] * (width - len(cells)) * self._ragged
                 if len(cells) <= last or (len(cells) > width and "".join(cells[width:]).strip()):
                     raise self.error(f"{len(cells)} cells, where the header has {width}")
                 yield [cells[place] for place in places]
@@ -75,7 +79,7 @@ class Table:
     def number(self, cell: str) -> float:
         """NaN for an empty cell. The decimal mark may be a comma."""
         try:
-            value = float(cell.replace(",", "."))
+            value = float(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
         except ValueError:
             if cell.strip().lower() not in UNKNOWN:
                 raise self.error(f"'{cell[:40]}' is not a number") from None

@@ -88,7 +88,7 @@ def entries_of(
 
 def _read_rows(roster: Path) -> dict[str, dict[str, str]]:
     table, rows = (
-        Table(roster, ["recording", "athlete"], [*FILES, *NUMBERS, "start"]),
+        Table(roster, ["recording", "athlete"], [*FILES, *NUMBERS, "start"], ragged=True),
         dict[str, dict[str, str]](),
     )
     for cells in table:
