@@ -21,7 +21,7 @@ from pedal_ros.simulation.sensors import Rig, Scene
 CADENCES_RPM = 60, 80, 100
 SEEDS = count(1000)
 STIFF = PAPERS_BIKE.model_copy(update={"crank_flex_mm_kn": 0})
-HEAD = "| SNR (dB): mean, worst | constant torque | within two sigma | asymmetry's error: rms, worst |"
+HEAD = "| dB: mean, worst | constant | within two sigma | asymmetry's error: rms, worst | within 2 |"
 
 
 def trial(rig, sense=Scene.markers, bike=STIFF, swept=False, **rider):
@@ -43,6 +43,7 @@ def row(name, trials):
     snr, constant, covered, error, paper = np.array(trials).T
     cells = [name, f"{snr.mean():.1f}, {snr.min():.1f}", f"{constant.mean():.1f}", f"{covered.mean():.0%}"]
     cells.append(f"{np.sqrt((error**2).mean()):.1f}, {np.abs(error).max():.1f}")
+    cells.append(f"{(np.abs(error) <= 2).sum()} of {len(error)}")
     if np.isfinite(paper).any():
         cells.append(f"{np.nanmean(paper):.1f}; ours is at least {np.nanmin(snr - paper):.1f} above")
     print("|", " | ".join(cells), "|", flush=True)
@@ -63,7 +64,7 @@ def captured(scene):
 
 
 def main():
-    print(f"| markers, 8 rides of 60 s {HEAD} the paper's best of 360 (2 rides) |\n" + "|---" * 6 + "|")
+    print(f"| markers, 8 rides of 60 s {HEAD} the paper's best of 360 (2 rides) |\n" + "|---" * 7 + "|")
     for rpm in CADENCES_RPM:
         row(f"{rpm} rpm", [trial(Rig(), swept=n < 2, cadence_rpm=rpm) for n in range(8)])
 
@@ -88,9 +89,9 @@ def main():
         "motion capture, 0.3 mm, with sway": {"rig": Rig(sway_m=0.002, frame_markers=3), "sense": captured},
         "gyroscope": {"rig": Rig(), "sense": Scene.gyro},
     }
-    print(f"\n| 3 rides at each cadence {HEAD}\n" + "|---" * 5 + "|")
+    print(f"\n| 3 rides at each cadence {HEAD}\n" + "|---" * 6 + "|")
     for name, case in cases.items():
         row(name, [trial(cadence_rpm=rpm, **case) for rpm in CADENCES_RPM for _ in range(3)])
-    print(f"\n| 720p video, 30 s at each cadence {HEAD}\n" + "|---" * 5 + "|")
+    print(f"\n| 720p video, 30 s at each cadence {HEAD}\n" + "|---" * 6 + "|")
     for name, look in (("LED streaks", LEDS), ("stickers", STICKERS)):
         row(name, [trial(Rig(), filmed(look), cadence_rpm=rpm, duration_s=30) for rpm in CADENCES_RPM])

@@ -4,6 +4,7 @@ from pathlib import Path
 import ezc3d
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 
 from helpers import rows_of
 from pedal_rides import (
@@ -33,10 +34,20 @@ def pedal(tmp_path, capsys):
         if status:
             assert (status, printed.err.count("\n"), (tmp_path / out).exists()) == (2, 1, False)
             return printed.err
-        assert (tmp_path / out / "report.html").stat().st_size > 5000
+        assert (tmp_path / out / "report.html").stat().st_size > 2000
         return json.loads(printed.out)
 
     return run
+
+
+@pytest.fixture
+def _undrawn(monkeypatch):
+    """Drawing costs more than analysing, and other tests draw the same figures."""
+    for name in ("plot_along", "plot_curves"):
+        monkeypatch.setattr(f"pedal_ros.analysis.{name}", lambda *_: Figure())
+
+
+undrawn = pytest.mark.usefixtures("_undrawn")
 
 
 def written_db(scene, folder):
@@ -47,12 +58,16 @@ def written_db(scene, folder):
     )
 
 
+@undrawn
 def test_a_streak_video_reaches_20_db_and_its_markers_can_be_analysed_again(pedal, tmp_path):
     scene = scene_of(Rig(size_px=(640, 360), distance_m=0.8), duration_s=12)
     film(scene, LEDS, tmp_path / "ride.mp4")
     assert pedal("analyze", tmp_path / "ride.mp4", *FLAGS)["cadence_rpm"] == pytest.approx(80, abs=2)
     pedal("analyze", tmp_path / "out/markers.csv", *FLAGS, out="again")
     assert min(written_db(scene, tmp_path / "out"), written_db(scene, tmp_path / "again")) > 20
+    (tmp_path / "out/mine.csv").touch()
+    pedal("analyze", write_markers(tmp_path / "other.csv", scene.markers()), *FLAGS)
+    assert {table.stem for table in (tmp_path / "out").glob("*.csv")} == {"mine", "revolutions", "torque"}
 
 
 def test_two_rides_are_compared_leg_for_leg_whichever_side_was_filmed(pedal, tmp_path):
@@ -92,6 +107,7 @@ def test_the_sweep_tries_the_papers_360_settings_against_an_unaligned_reference(
 
 
 @pytest.mark.parametrize("suffix", ["c3d", "trc"])
+@undrawn
 def test_motion_capture_finds_its_markers_its_plane_and_the_sway(suffix, pedal, tmp_path):
     scene = scene_of(Rig(frame_markers=3, sway_m=0.003, offset_m=0.02), duration_s=12, asymmetry_percent=20)
     (time_s, points_m), names, path = (
@@ -125,10 +141,13 @@ def test_motion_capture_finds_its_markers_its_plane_and_the_sway(suffix, pedal, 
     assert (summary["side"], summary["geometry"]["frame_marker_names"]) == ("left", ["a", "b", "c"])
     assert summary["asymmetry_percent"] == pytest.approx(-20, abs=4)
     assert written_db(scene, tmp_path / "out") > 20
-    path.write_bytes(path.read_bytes()[:30])
-    assert f"not a {suffix.upper()} file" in pedal("analyze", path, *FLAGS, out="cut")
+    path.write_bytes(path.read_bytes()[: {"c3d": 50_000, "trc": 30}[suffix]])
+    assert {"c3d": "is cut short", "trc": "not a TRC file"}[suffix] in pedal(
+        "analyze", path, *FLAGS, out="cut"
+    )
 
 
+@undrawn
 def test_a_bag_of_a_crank_imu_brings_its_own_brake(pedal, tmp_path):
     scene = scene_of(duration_s=12, asymmetry_percent=20)
     bag = write_bag(tmp_path / "bag", imu_samples(scene) + cyclus2_readings(scene))
@@ -156,6 +175,7 @@ def test_a_gyroscope_table_in_degrees_with_a_list_of_brake_settings(pedal, tmp_p
     assert written_db(scene, tmp_path / "out") > 30
 
 
+@undrawn
 def test_the_shipped_bag_opens(pedal):
     summary = pedal("analyze", Path(__file__).parents[2] / "bags/pedal", *BIKE_FLAGS)
     assert (summary["power_w"], summary["asymmetry_percent"]) == pytest.approx((221, 10), abs=3)
@@ -188,7 +208,7 @@ def test_coast_downs_under_two_brakes_give_the_inertia_despite_friction(pedal, t
         ("time_s,x1_px,y1_px,x2_px,y2_px\n", FLAGS, "no rows"),
         ("time_s,x1_px,y1_px,x2_px,y2_px\n0,1,1,1,1\n0,2,2,2,2\n", FLAGS, "two different rows"),
         (
-            "time_s,x1_px,y1_px,x2_px,y2_px\n" + "".join(f"{n},{n},1,{n},9\n" for n in range(99)),
+            "time_s,x1_px,y1_px,x2_px,y2_px\n" + "".join(f"{n / 30},{n},1,{n},9\n" for n in range(99)),
             FLAGS,
             "round a circle",
         ),
@@ -203,6 +223,7 @@ def test_bad_input_gets_one_line(text, flags, cause, pedal, tmp_path):
     assert cause in pedal("analyze", tmp_path / "ride.csv", *flags)
 
 
+@undrawn
 def test_real_motion_capture_gives_its_cadence(pedal, real_data):
     folder = real_data / "pedal/cycling_mocap"
     summary = pedal("analyze", folder / "subject01_standing_10_70.trc", *FLAGS)

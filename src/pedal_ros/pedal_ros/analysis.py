@@ -73,6 +73,8 @@ def analyze(path: Path, out: Path, setup: Setup, sources: Sources) -> Summary:
     given = (setup.bike, setup.method, sources.brake, *[setup.paper] * (setup.method.method == "paper"))
     summary["settings"] = {name: value for part in given for name, value in part.model_dump().items()}
     true_nm, summary["reference"] = scored(ride, sources.reference)
+    if sources.reference.reference and (summary["reference"] or {}).get("snr_db") is None:
+        summary["notes"].append("The reference shares no time with the measured torque, so there is no SNR.")
     with pedal_results(out, [path, *sources.files], summary) as folder:
         write_columns(folder / "torque.csv", _by_time(ride))
         rows = (vars(r) | {"end_s": to_s(r.stamp_ns)} for r in revolutions)

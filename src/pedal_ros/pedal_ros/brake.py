@@ -55,11 +55,9 @@ class Brake:
     @classmethod
     def logged(cls, log: BrakeLog, motion: Motion, crank_length_m: float, development_m: float) -> "Brake":
         """`development_m` is the ergometer's at the ride's start, where it reports one."""
-        ends_s = np.clip(log.time_s + np.array([[-0.75], [0.75]]), motion.time_s[0], motion.time_s[-1])
-        with np.errstate(invalid="ignore", divide="ignore"):
-            seen_rad_s = (motion.angle_at(ends_s[1]) - motion.angle_at(ends_s[0])) / (ends_s[1] - ends_s[0])
-            rate_rad_s = np.where(np.isnan(log.cadence_rpm), seen_rad_s, log.cadence_rpm / RPM_PER_RAD_S)
-            rate_rad_s[rate_rad_s < SLOWEST_RAD_S] = np.nan
+        seen_rad_s = motion.rate_at(log.time_s, 1.5)
+        rate_rad_s = np.where(np.isnan(log.cadence_rpm), seen_rad_s, log.cadence_rpm / RPM_PER_RAD_S)
+        rate_rad_s[rate_rad_s < SLOWEST_RAD_S] = np.nan
         sources = [log.torque_nm, log.force_n * crank_length_m, log.power_w / rate_rad_s]
         torque_nm = next((source for source in sources if np.isfinite(source).any()), sources[0])
         known = torque_nm > 0

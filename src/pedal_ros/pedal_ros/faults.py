@@ -52,10 +52,7 @@ def find_faults(
     before_s, after_s = motion.time_s[after - 1], motion.time_s[after]
     unseen = (after_s - before_s > LONGEST_GAP_S) | (np.maximum(before_s - time_s, time_s - after_s) > 0.1)
     unseen |= np.append(np.diff(time_s) > LONGEST_GAP_S, False)
-    ends_s = np.clip(time_s + np.array([[-0.1], [0.1]]), motion.time_s[0], motion.time_s[-1])
-    slow = np.diff([motion.angle_at(end_s) for end_s in ends_s], axis=0)[0] <= SLOWEST_RAD_S * np.ptp(
-        ends_s, 0
-    )
+    slow = motion.rate_at(time_s, 0.2) < SLOWEST_RAD_S
     faults = np.select([unseen, slow], [Fault.NOT_SEEN, Fault.COASTING])
 
     for run in runs(faults == 0):

@@ -10,7 +10,7 @@ from pedal_ros.arrays import runs
 from pedal_ros.brake import Brake, BrakeLog
 from pedal_ros.cleaning import with_streak_heads
 from pedal_ros.crank import find_orbit, motion_of_markers
-from pedal_ros.faults import Fault, find_faults
+from pedal_ros.faults import LONGEST_GAP_S, Fault, find_faults
 from pedal_ros.gyro import motion_of_gyro
 from pedal_ros.harmonic import estimate_torque
 from pedal_ros.ride import Ride
@@ -53,6 +53,8 @@ def measure(track: Track, brake: float | BrakeLog, setup: Setup, gear: Gear | No
 
 
 def motion_of(track: Track, crank_length_m: float, row_time_s: float | None = None) -> Motion:
+    if len(track.time_s) > 1 and (step_s := np.median(np.diff(track.time_s))) > LONGEST_GAP_S:
+        raise NoCrankError(f"its samples are {step_s:.3g} s apart, too far to follow a crank")
     if isinstance(track, GyroTrack):
         return motion_of_gyro(track)
     return motion_of_markers(track, crank_length_m, row_time_s)

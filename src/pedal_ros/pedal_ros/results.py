@@ -1,5 +1,6 @@
 """Writing the suite's result folders."""
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,9 +18,19 @@ TEMPLATES = Path(__file__).with_name("templates")
 
 @contextmanager
 def pedal_results(out: Path, inputs: Sequence[Path], summary: Summary) -> Iterator[Path]:
-    with result_folder(out, inputs) as folder:
+    with result_folder(out, inputs, _earlier_tables) as folder:
         yield folder
+        summary["tables"] = sorted(table.name for table in folder.glob("*.csv"))
         write_summary(folder, summary)
+
+
+def _earlier_tables(out: Path) -> list[Path]:
+    """Those that an earlier result lists as its own: they must not pass for part of the new one."""
+    try:
+        listed = json.loads((out / "summary.json").read_bytes())["tables"]
+        return [table for table in out.glob("*.csv") if table.name in listed]
+    except (OSError, ValueError, KeyError, TypeError):
+        return []
 
 
 def write_columns(path: Path, columns: Mapping[str, Floats]) -> None:

@@ -24,8 +24,7 @@ class Ride:
         self.track, self.motion, self.brake, self.side = track, motion, brake, side
         self.faults, self.time_s = faults, track.time_s
         self.angle_rad = motion.angle_at(self.time_s)
-        ends_s = np.clip(self.time_s + np.array([[-0.2], [0.2]]), motion.time_s[0], motion.time_s[-1])
-        rate_rad_s = (motion.angle_at(ends_s[1]) - motion.angle_at(ends_s[0])) / (np.ptp(ends_s, 0) + 1e-9)
+        rate_rad_s = motion.rate_at(self.time_s, 0.4)
         self.cadence_rpm = np.where(faults == Fault.NOT_SEEN, np.nan, rate_rad_s * RPM_PER_RAD_S)
         self.torque_nm, self.sigma_nm = np.full((2, len(faults)), np.nan)
 

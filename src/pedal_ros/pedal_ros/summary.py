@@ -14,7 +14,7 @@ from pedal_ros.ride import Ride
 from sport_core.results import Summary
 
 FORMAT_VERSION = 1
-DOUBTFUL_ASYMMETRY_PERCENT, DOUBTFUL_CURVE = 2.5, 0.1
+DOUBTFUL_ASYMMETRY_PERCENT, DOUBTFUL_CURVE = 2.5, 0.15
 CAUSES = {
     Fault.NOT_SEEN: "the crank was not seen",
     Fault.COASTING: "the rider was coasting",
@@ -108,14 +108,14 @@ def _notes(summary: Summary, ride: Ride, setup: Setup) -> Iterator[str]:
         yield f"Assumed: the measured crank is the {ride.side} one. If not, give --side."
     flex_percent = summary["flex_sigmas"].get("asymmetry_percent", 0)
     own_percent = np.sqrt(max(summary["sigmas"].get("asymmetry_percent", 0) ** 2 - flex_percent**2, 0))
-    errors_nm = (ride.mean_curve() or [np.zeros(0)] * 2)[1]
+
     if own_percent > DOUBTFUL_ASYMMETRY_PERCENT:
         yield (
             f"The geometry cannot be told from the torque to better than ±{2 * own_percent:.0f} points of "
             "asymmetry. Record for longer, with markers far apart on the pedal itself and a close camera."
         )
-    elif errors_nm.size and errors_nm.std() > DOUBTFUL_CURVE * summary["mean_torque_nm"]:
-        yield "The geometry and noise cannot be told from the curve's finer shape; mind the band."
+    elif max(summary["curve"]["sigma_nm"], default=0) > DOUBTFUL_CURVE * summary["mean_torque_nm"]:
+        yield "The curve's finer shape is uncertain; mind the band."
     if flex_percent:
         yield (
             f"A crank's flex cannot be told from the torque: {UNKNOWN_FLEX_MM_KN:g} mm/kN would read as "

@@ -101,7 +101,16 @@ class Motion:
     """What was learnt of the set-up, for the summary."""
 
     def angle_at(self, time_s: Floats) -> Floats:
-        return np.asarray(np.interp(time_s, self.time_s, self.angle_rad))
+        """Beyond either end the crank is taken to keep its speed."""
+        rates_rad_s = [
+            np.ptp(self.angle_rad[end]) / np.ptp(self.time_s[end]) for end in (np.s_[:3], np.s_[-3:])
+        ]
+        early_s, late_s = np.minimum(time_s - self.time_s[0], 0), np.maximum(time_s - self.time_s[-1], 0)
+        within_rad = np.interp(time_s, self.time_s, self.angle_rad)
+        return np.asarray(within_rad + rates_rad_s[0] * early_s + rates_rad_s[1] * late_s)
+
+    def rate_at(self, time_s: Floats, span_s: float) -> Floats:
+        return (self.angle_at(time_s + span_s / 2) - self.angle_at(time_s - span_s / 2)) / span_s
 
 
 class Torque(NamedTuple):

@@ -48,8 +48,9 @@ def _read_c3d(path: Path) -> Capture:
         raise InputError(path, "not a C3D file")
     if (size := path.stat().st_size) > MAX_TABLE_BYTES:
         raise InputError(path, f"larger than {MAX_TABLE_BYTES // 10**6} MB")
-    # ezc3d does not notice the end of a file that is cut short within its header.
-    if size < C3D_BLOCK * min(struct.unpack_from(f"{order}H", head, 16)[0] for order in "<>"):
+    # ezc3d does not notice that a file is cut short.
+    words = min((struct.unpack_from(f"{order}9H", head) for order in "<>"), key=lambda words: words[8])
+    if size < C3D_BLOCK * words[8]:
         raise InputError(path, "the C3D file is cut short")
     try:
         c3d = ezc3d.c3d(str(path))
@@ -57,6 +58,8 @@ def _read_c3d(path: Path) -> Capture:
         raise InputError(path, f"the C3D file is damaged: {error}") from None
     point = c3d["parameters"]["POINT"]
     points = c3d["data"]["points"][:3].transpose(2, 1, 0) * _metres([*point["UNITS"]["value"], "mm"][0], path)
+    if len(points) < (promised := words[4] - words[3] + 1):
+        raise InputError(path, f"the C3D file is cut short: it has {len(points)} of {promised} frames")
     if not (rate_hz := c3d["header"]["points"]["frame_rate"]) > 0:
         raise InputError(path, "the C3D file states no frame rate")
     names = [*point["LABELS"]["value"], *[""] * points.shape[1]][: points.shape[1]]

@@ -14,6 +14,7 @@ from sport_core.tables import Table
 
 MOST_MARKERS = 8
 MOST_ROWS = 3_000_000
+LARGEST_VALUE = 1e12
 MARKER_COLUMNS = [f"{axis}{n}_px" for n in range(1, MOST_MARKERS + 1) for axis in "xy"]
 GYRO_UNITS = {"rad_s": 1.0, "deg_s": np.pi / 180}
 GYRO_COLUMNS = {f"gyro_{axis}_{unit}": scale for unit, scale in GYRO_UNITS.items() for axis in "xyz"}
@@ -28,6 +29,8 @@ def read_series(path: Path, required: Sequence[str], optional: Sequence[str] = (
     values = values[np.isfinite(values[:, 0])]
     if not 0 < len(values) <= MOST_ROWS:
         raise InputError(path, f"has over {MOST_ROWS:,} rows" if len(values) else "has no rows with a time")
+    if (np.abs(values) > LARGEST_VALUE).any():
+        raise InputError(path, f"holds a number beyond {LARGEST_VALUE:g}")
     values = values[np.argsort(values[:, 0], kind="stable")]
     repeated = np.flatnonzero(np.diff(values[:, 0]) == 0)
     for row in repeated:
