@@ -86,7 +86,9 @@ def test_two_rides_are_compared_leg_for_leg_whichever_side_was_filmed(pedal, tmp
     }
     assert changes["asymmetry_percent"]["change"] == pytest.approx(-10, abs=2)
     assert (changes["asymmetry_percent"]["clear"], changes["right_dead_spot_deg"]["clear"]) == (True, False)
-    assert "<b>" not in (tmp_path / "out/report.html").read_text()
+    page = (tmp_path / "out/report.html").read_text()
+    assert "<b>" not in page
+    assert page.count("<strong>") == sum(bool(row["clear"]) for row in changes.values())
 
 
 def test_the_sweep_tries_the_papers_360_settings_against_an_unaligned_reference(pedal, tmp_path):

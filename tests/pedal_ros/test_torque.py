@@ -52,6 +52,13 @@ def test_asymmetry_is_the_riders_and_not_the_cameras(planted, off_axis_deg, side
     assert asymmetry_of(ride) == pytest.approx(planted if side == "right" else -planted, abs=2)
 
 
+def test_a_close_camera_far_off_axis_is_fitted_to_the_end():
+    scene = scene_of(
+        Rig(noise_px=0.01, off_axis_deg=50, distance_m=1), seed=1, duration_s=12, stroke_spread=0
+    )
+    assert asymmetry_of(ridden(scene)) == pytest.approx(0, abs=0.5)
+
+
 def test_the_named_side_wins_over_the_direction_of_turning():
     scene = scene_of(asymmetry_percent=10, duration_s=45)
     assert asymmetry_of(ridden(scene, replace(STIFF, method=MethodSettings(side="left")))) < -8

@@ -64,10 +64,9 @@ def motion_of_markers(track: MarkerTrack, crank_length_m: float, row_time_s: flo
         "sway_m": 2 * abs(view.sway) * crank_length_m,
         "noise_m": geometry.noise * crank_length_m,
         "path_misfit_m": geometry.misfit * crank_length_m,
-        "frame_markers": frame_markers,
     }
     if track.in_perspective:
-        found["radius_px"] = first.radius
+        found["frame_markers"], found["radius_px"] = frame_markers, first.radius
         found["row_time_s"] = view.shutter / first.radius / usual_rad_s
     return Motion(
         (time_s + view.delay_rad(seen) / usual_rad_s)[fits],

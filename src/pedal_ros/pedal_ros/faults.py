@@ -20,6 +20,7 @@ COASTING_SHARE = 0.25  # of the brake's torque
 HARD_STROKE = 0.3  # of the brake's torque, added for half a turn
 UNUSUAL = 5.0  # times what four in five strokes stay under
 WIDEST_SHIFT_TURNS = 0.85
+OPENING_TURNS = 2
 BRAKE_CHANGE = 0.15  # within a second
 
 
@@ -101,7 +102,9 @@ def _along_turns(
     for event in runs(binary_dilation(sudden, iterations=half)):
         relative = surge[event] / rate_rad_s[event] ** 2 * TURN / STEPS
         change, width_turns = relative.sum(), abs(relative.sum()) / np.abs(relative).max() / STEPS
-        if event.start == 0 or event.stop == len(sudden) or width_turns < 0.25:
+        # A recording may begin in the tail of a sprint, which is as narrow as a shift.
+        earliest = OPENING_TURNS * STEPS * bool(time_s[0] - motion.time_s[0] < 1)
+        if event.start <= earliest or event.stop == len(sudden) or width_turns < 0.25:
             faults[event] = np.where(faults[event], faults[event], Fault.IRREGULAR)
         elif width_turns < WIDEST_SHIFT_TURNS and abs(change) > SHIFT and not bike.fixed_gear:
             faults[event] = Fault.GEAR_SHIFT

@@ -16,7 +16,7 @@ from pedal_ros.tracks import Mask, Points
 from pedal_ros.view import Seen, View
 from sport_core.camera import Floats
 
-MOST_FITTED = 5000
+MOST_FITTED, MOST_ATTEMPTS = 5000, 8
 OUTLIER_SIGMAS = 5.0
 FINEST_NOISE = 1e-5
 MISFIT_HARMONICS = 6
@@ -118,9 +118,14 @@ class _Fit:
         )
 
     def _settle(self) -> None:
-        for _ in range(3):
+        self.noise = np.full((2, 1), np.inf)
+        for attempt in range(MOST_ATTEMPTS):
             misses = View.of(self.values).misses(self._all)
-            self.noise = np.array([[max(spread(row), FINEST_NOISE)] for row in misses])
+            noise = np.array([[max(spread(row), FINEST_NOISE)] for row in misses])
+            if attempt > 1 and (noise > 0.95 * self.noise).all():
+                break
+            # The first ellipse fits the circle already; held to that, the fit could hardly move.
+            self.noise = noise if attempt else np.full((2, 1), noise.max())
             fits = (np.abs(misses) < OUTLIER_SIGMAS * self.noise).all(axis=0)
             self._samples = self._all.only(fits)
             result = least_squares(

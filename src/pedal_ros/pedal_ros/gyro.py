@@ -1,16 +1,15 @@
 """From an IMU on the crank to the crank's angle. The gyroscope gives the speed, and gravity the top."""
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
+from scipy.ndimage import uniform_filter1d
 
-from pedal_ros.arrays import harmonics_of
 from pedal_ros.tracks import TURN, GyroTrack, Motion, NoCrankError, Points
 from sport_core.camera import Floats
 from sport_core.sensors import GRAVITY_M_S2
 
 FASTEST_RAD_S = 30.0
 NEAREST_TO_AXLE_M = 0.015
-GRAVITY_TURNS = 2.0
+GRAVITY_TURNS = 4.0
 CLIPPED_SHARE = 0.2
 
 
@@ -57,14 +56,9 @@ def _by_gravity(force: Points, rate_rad_s: Floats, angle_rad: Floats) -> tuple[F
     if not np.isfinite(force).all():
         return None, None
     rate2 = rate_rad_s**2
-    samples = GRAVITY_TURNS * TURN * len(force) / angle_rad[-1]
-
-    def lasting(values: Points) -> Points:
-        return np.asarray(gaussian_filter1d(values, samples, mode="constant", truncate=3))
-
     inward_m, spin = force @ rate2 / (rate2 @ rate2), np.exp(1j * angle_rad)
     for _ in range(2):
-        up = lasting((force - inward_m * rate2) * spin) / lasting(np.ones_like(force))
+        up = _lasting((force - inward_m * rate2) * spin, angle_rad, GRAVITY_TURNS)
         inward_m = (force - up / spin) @ rate2 / (rate2 @ rate2)
     if abs(inward_m) < NEAREST_TO_AXLE_M or np.median(np.abs(up)) < 0.5 * GRAVITY_M_S2:
         return None, float(abs(inward_m))
@@ -73,7 +67,14 @@ def _by_gravity(force: Points, rate_rad_s: Floats, angle_rad: Floats) -> tuple[F
 
 def _by_peaks(rate_rad_s: Floats, angle_rad: Floats) -> Floats:
     """Takes the torque to peak with the cranks level, so that the speed peaks 45 degrees later."""
-    samples = GRAVITY_TURNS * TURN * len(angle_rad) / angle_rad[-1]
-    ripple = rate_rad_s - gaussian_filter1d(rate_rad_s, samples / 4, mode="nearest")
-    swing = gaussian_filter1d(ripple * harmonics_of(angle_rad, 2).view(np.complex128)[:, 1], 2 * samples)
+    ripple = rate_rad_s - _lasting(rate_rad_s + 0j, angle_rad, 1).real
+    swing = _lasting(ripple * np.exp(2j * angle_rad), angle_rad, 2 * GRAVITY_TURNS)
     return np.asarray(angle_rad - np.unwrap(np.angle(swing)) / 2 + 0.75 * np.pi)
+
+
+def _lasting(values: Points, angle_rad: Floats, turns: float) -> Points:
+    """A running mean over that many turns, thrice."""
+    size, both = int(turns * TURN * len(values) / angle_rad[-1]) | 1, np.stack([values, np.ones_like(values)])
+    for _ in range(3):
+        both = uniform_filter1d(both, size, mode="constant")
+    return np.asarray(both[0] / both[1])

@@ -71,11 +71,10 @@ class LiveTorque:
             if is_new and revolution.stamp_ns <= origin_ns + to_ns(now_s - 0.8 * LAG_TURNS * turn_s):
                 self._told_ns, self._count = revolution.stamp_ns, self._count + 1
                 news.append(replace(revolution, revolution=self._count))
-        if ride.faults[-len(ride.faults) // 20 - 1 :].min() == Fault.NONE:
+        if ride.faults[-1] == Fault.NONE:  # then the next end can be foreseen
             turns_left = (LAG_TURNS - ride.angle_rad[-1] / TURN) % 1
-            self._due_ns = origin_ns + to_ns(
-                now_s + (turns_left + (bool(news) and turns_left < 0.5)) * turn_s
-            )
+            turns_left += bool(news) and turns_left < 0.5
+            self._due_ns = origin_ns + to_ns(now_s + turns_left * turn_s)
         if (ride.faults[ride.time_s < now_s - SETTLED_TURNS * turn_s] == Fault.GEAR_SHIFT).any():
             self._gear = replace(self._gear, shifted=True)
         return news

@@ -67,7 +67,7 @@ def _of_mean_curve(ride: Ride) -> Summary:
     sigmas = {
         name: np.hypot(np.sqrt(np.mean((values[2:] - values[0]) ** 2)), flex.get(name, 0))
         for name, values in found.items()
-        if len(errors_nm)
+        if len(errors_nm) and name != "mean_torque_nm"  # which is the brake's, whose error is unknown
     }
     sigma_nm = np.sqrt((errors_nm**2).mean(axis=0) + flex_nm**2).tolist() if len(errors_nm) else []
     return {

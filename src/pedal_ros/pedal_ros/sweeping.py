@@ -32,7 +32,7 @@ def sweep_file(path: Path, out: Path, setup: Setup, sources: Sources) -> Summary
     )
 
     figure, (axis,) = stacked(1, 4.2)
-    for start in range(0, count, len(DEGREES) * len(WINDOWS)):
+    for start in range(DEGREES.index(best["degree"]) * len(WINDOWS), count, len(DEGREES) * len(WINDOWS)):
         first, line = rows[start], [row["snr_db"] for row in rows[start : start + len(WINDOWS)]]
         axis.plot(
             WINDOWS,
@@ -41,8 +41,8 @@ def sweep_file(path: Path, out: Path, setup: Setup, sources: Sources) -> Summary
         )
     axis.axhline(score["snr_db"], color=ALERT, linestyle="--", label=setup.method.method)
     axis.axhline(score["constant_torque_snr_db"], color=UNKNOWN, linestyle="--", label="constant torque")
-    axis.set(xlabel=f"window (samples at 200 Hz), degree {DEGREES[0]}", ylabel="SNR (dB)")
-    axis.legend(ncols=4, frameon=False, fontsize="small", loc="center", bbox_to_anchor=(0.5, 0.75))
+    axis.set(xlabel=f"window (samples at 200 Hz), degree {best['degree']}", ylabel="SNR (dB)")
+    axis.legend(ncols=4, frameon=False, fontsize="small", loc="lower right")
     with pedal_results(out, [path, *sources.files], summary) as folder:
         write_table(folder / "sweep.csv", list(best), rows)
         write_page("sweep.html", folder, summary, {"sweep": figure})

@@ -95,9 +95,9 @@ def _read_bag(path: Path, footage: FootageSettings, camera: Camera | None) -> Re
     from sport_core import messages
     from sport_core.bags import Bag
 
-    bag, track = Bag(path), None
+    bag = Bag(path)
     images = bag.image_topic(footage.topic)
-    own = bag.camera(images or "/image_raw")
+    own = bag.camera(images or "/image_raw")  # the recorder keeps the calibration without the pictures
     if images:
         kind, (track, origin_ns) = "video", _filmed(path, footage, own)
     elif topics := bag.topics_of(MARKERS.type_name):
