@@ -1,4 +1,4 @@
-"""Ball flight against real recordings' truth, and on simulated and rendered rallies. About four minutes."""
+"""Ball flight against real recordings' truth, and on simulated and rendered rallies. About six minutes."""
 
 import tempfile
 from pathlib import Path
@@ -15,6 +15,7 @@ from ball3d_ros.simulation.play import play
 from ball3d_ros.simulation.scoring import score
 from ball3d_ros.table import BALL_RADIUS_M, LENGTH_M, WIDTH_M
 from benchmarks import ball3d_recordings as recordings
+from benchmarks.ball3d import lengths
 
 FIRST_SEED = 1000
 
@@ -115,3 +116,4 @@ def main():
             [detected(recordings.measured_flights(), FIRST_SEED + n) for n in range(3)],
         )
     trial("rendered 720p video", map(filmed, range(FIRST_SEED, FIRST_SEED + 4)))
+    lengths((15, 60))

@@ -24,8 +24,8 @@ STATION_SIGMAS = {
 """Of each parameter before anything is seen, by whether the camera was calibrated."""
 INDEPENDENT_SIGHTINGS = 100
 """Real errors repeat from frame to frame, so no more than this many may outvote a lens's calibration."""
-WORTHWHILE_GAIN = 0.005
-"""The share of the misfit that a further group of parameters has to explain."""
+WORTHWHILE_GAINS = {False: 0.005, True: 0.015}
+"""The share of the misfit that further parameters have to explain, by whether they move the offsets."""
 
 
 @dataclass(frozen=True)
@@ -111,20 +111,21 @@ class Adjuster:
         self._marks = marks or {}
         count = len(start.rig)
         self.free = np.zeros(_first_of(count), bool)
-        self._groups = [self._of(n, DRIFT) for n in range(1, count)]
+        self._timings = [self._of(n, DRIFT) for n in range(1, count)]
+        self._optics: list[Mask] = []
         if scope == "air":
             self.free[:AIR_SIZE] = True
             return
         for n in range(1, count):
             self.free |= self._of(n, OFFSET)
         if scope == "clocks":  # pressing a phone's button may well have turned it a little
-            self._groups += [self._of(n, TURN) for n in range(count)]
+            self._optics += [self._of(n, TURN) for n in range(count)]
             return
         self.free[:AIR_SIZE] = isinstance(start.motion, Flight)
-        self._groups.append(np.logical_or.reduce([self._of(n, READOUT) for n in range(count)]))
+        self._timings.append(np.logical_or.reduce([self._of(n, READOUT) for n in range(count)]))
         for n, view in enumerate(start.sightings):
             self.free |= self._of(n, TURN + PLACE + FOCAL * (not view.camera.calibrated))
-            self._groups += [self._of(n, FOCAL), self._of(n, FOCAL + LENS)]
+            self._optics += [self._of(n, FOCAL), self._of(n, FOCAL + LENS)]
         if not self._marks:
             baselines = np.abs([station.position_m - start.rig[0].position_m for station in start.rig])
             farthest, axis = divmod(int(baselines.argmax()), 3)
@@ -195,7 +196,7 @@ class Adjuster:
         """Frees each optional group that a score test calls for, and returns the others to their ideal."""
         terms = self._terms(estimate)
         normal, matrix, gradient = self._system(estimate, terms)
-        optional = np.logical_or.reduce(self._groups) & ~self.free
+        optional = np.logical_or.reduce(self._timings + self._optics) & ~self.free
         back = -self._prior(estimate)[0] * optional
         gradient = gradient + matrix @ back
         rows = 2 * sum(len(view.times_s) for view in estimate.sightings)
@@ -203,12 +204,19 @@ class Adjuster:
         def gain(free: Mask) -> float:
             return float(-gradient @ self._step(matrix, gradient, free))
 
-        while waiting := [group for group in self._groups if (group & ~self.free).any()]:
-            needed = [max(10 + 4 * np.sum(group & ~self.free), WORTHWHILE_GAIN * rows) for group in waiting]
-            merits = (np.array([gain(self.free | group) for group in waiting]) - gain(self.free)) / needed
-            if merits.max() < 1:
+        def merit(group: Mask, without: Mask) -> float:
+            timing = any(group is each for each in self._timings)
+            needed = max(10 + 4 * np.sum(group & ~without), WORTHWHILE_GAINS[timing] * rows)
+            return float((gain(without | group) - gain(without)) / needed)
+
+        while waiting := [group for group in self._timings + self._optics if (group & ~self.free).any()]:
+            best = max(waiting, key=lambda group: merit(group, self.free))
+            if merit(best, self.free) < 1:
                 break
-            self.free = self.free | waiting[int(merits.argmax())]
+            self.free = self.free | best
+        for group in self._timings:  # one that was freed early may have stood in for a lens
+            if (self.free & optional)[group].all() and merit(group, self.free & ~group) < 1:
+                self.free = self.free & ~group
         if not back[~self.free].any():
             return estimate
         return self._stepped(estimate, normal, back + self._step(matrix, gradient, self.free))

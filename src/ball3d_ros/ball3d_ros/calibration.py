@@ -82,9 +82,8 @@ def recalibrate(
     tracklets: list[Tracklets], settings: ReconstructionSettings, earlier: Calibration
 ) -> Calibration:
     """The earlier cameras and frame, with this recording's clocks."""
-    # Only a camera that was left to `auto` can be wrong about its size; the calibration knows better.
     for each, station in zip(tracklets, earlier.rig, strict=True):
-        if each.view.camera.calibrated or each.view.still is not None:
+        if each.view.camera.calibrated or each.view.still is not None:  # else its size was a guess
             station.camera.fitted_to(each.view.camera.size, each.view.name)
     tracklets = [
         Tracklets(replace(t.view, camera=s.camera)) for t, s in zip(tracklets, earlier.rig, strict=True)

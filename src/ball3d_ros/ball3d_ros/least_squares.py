@@ -41,7 +41,7 @@ class Term:
 
     @property
     def weights(self) -> Floats:
-        return (self.tail + self.residuals.shape[1]) / (self.tail + self.squares)
+        return np.asarray((self.tail + self.residuals.shape[1]) / (self.tail + self.squares))
 
     def underrated(self, draws: Floats) -> float:
         """MacKay's factor on a prior's standard deviation, toward that which makes the data most likely."""

@@ -129,4 +129,4 @@ def _highest(scores: Floats, count: int) -> Indices:
 
 
 def _summits(scores: Floats, peaks: Indices) -> Floats:
-    return peaks + vertex(scores[peaks[:, None] + np.arange(-1, 2)])
+    return np.asarray(peaks + vertex(scores[peaks[:, None] + np.arange(-1, 2)]))

@@ -30,7 +30,7 @@ def register(tracklets: list[Tracklets], farthest_s: float) -> Rig:
         cloud = match([tracklets[n] for n in placed], list(placed.values()))
         cloud = foremost(cloud, tracklets[0].view.period_s)
         for number in waiting:
-            stations = []
+            stations: list[Station] = []
             for known in list(placed):
                 if (known, number) not in pairs:
                     pairs[known, number] = pair_up(tracklets[known], tracklets[number], farthest_s)

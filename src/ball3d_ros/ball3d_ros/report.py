@@ -51,7 +51,7 @@ def _scene(found: Reconstruction) -> dict[str, object]:
         for side, z_m in ((-1, 0), (1, 0), (1, NET_HEIGHT_M), (-1, NET_HEIGHT_M))
     ]
     return {
-        "runs": [run[evenly(len(run), len(run) // stride + 2)].round(3).tolist() for run in runs],
+        "runs": [run[evenly(len(run), len(run) // stride + 2)].round(4).tolist() for run in runs],
         "cameras": [(station.position_m @ axes).round(3).tolist() for station in calibration.rig],
         "faces": [CORNERS_M.tolist(), net_m] if calibration.at_table else [],
         "bounces": [[round(v, 3) for v in (b.x_m, b.y_m, b.z_m, b.time_s - start_s)] for b in found.bounces],

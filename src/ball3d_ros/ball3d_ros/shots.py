@@ -75,6 +75,7 @@ class Play:
         self._ways = np.sign(leaving[:, 1]) * (np.abs(leaving[:, 1]) > SLOWEST_SHOT_M_S)
         self._struck = arcs.follows & ~self._bounced & (self._starts_m[:, 1] * self._ways < -0.2)
         self._struck &= arriving[:, 1] * self._ways < 0.5 * np.abs(leaving[:, 1])
+        self._returned = self._struck & (arriving[:, 1] * self._ways < -SLOWEST_SHOT_M_S)
 
     def bounces(self) -> list[Bounce]:
         return [self._bounce(int(arc)) for arc in np.flatnonzero(self._bounced)]
@@ -114,7 +115,7 @@ class Play:
             stamp_ns=to_ns(start_s),
             duration_s=float(arcs.ends_s[flight[-1]]) - start_s,
             hitter="A" if way > 0 else "B",
-            serve=bool(bounces and bounces[0].y_m * way < 0),
+            serve=bool(bounces and bounces[0].y_m * way < 0 and not self._returned[first]),
             impact_x_m=x_m,
             impact_y_m=y_m,
             impact_z_m=z_m,

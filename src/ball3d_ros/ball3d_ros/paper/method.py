@@ -1,5 +1,6 @@
 """The paper's stages in order. Further cameras are each paired with the first, as it suggests."""
 
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 
 import numpy as np
@@ -52,9 +53,9 @@ def calibrate(
     if track:
         rig = _moved(rig, surface_frame(track.path, rig[0].position_m))
     if corners := landmarks.corners or ({} if landmarks.marks else find_corners(views, rig)):
-        return Calibration(
-            _moved(rig, table_frame(corners, rig, landmarks.source)[0]), Flight(), "table", True
-        )
+        with nullcontext() if landmarks.corners else suppress(InputError):  # what was found may be no table
+            rig = _moved(rig, table_frame(corners, rig, landmarks.source)[0])
+            return Calibration(rig, Flight(), "table", True)
     change, scale_from = surveyed(landmarks, rig, at_table)
     return Calibration(_moved(rig, change), Flight().moved(change), scale_from or "gravity", at_table)
 
