@@ -1,0 +1,1 @@
+"""Throwing-arm tracking: joints, release and elbow extension."""

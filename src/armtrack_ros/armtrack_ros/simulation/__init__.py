@@ -1,0 +1,1 @@
+"""Rendered actions whose joints are known exactly."""
