@@ -67,7 +67,8 @@ def _by_gravity(force: Points, rate_rad_s: Floats, angle_rad: Floats) -> tuple[F
 
 def _by_peaks(rate_rad_s: Floats, angle_rad: Floats) -> Floats:
     """Takes the torque to peak with the cranks level, so that the speed peaks 45 degrees later."""
-    ripple = rate_rad_s - _lasting(rate_rad_s + 0j, angle_rad, 1).real
+    rate = rate_rad_s.astype(np.complex128)
+    ripple = rate - _lasting(rate, angle_rad, 1)
     swing = _lasting(ripple * np.exp(2j * angle_rad), angle_rad, 2 * GRAVITY_TURNS)
     return np.asarray(angle_rad - np.unwrap(np.angle(swing)) / 2 + 0.75 * np.pi)
 

@@ -94,7 +94,7 @@ def _blobs(picture: Picture, middle: complex, size: complex, target: Target) -> 
         return [[]]
     bgr, found = picture.crop(Box(left, top, right, bottom), (right - left, bottom - top)), []
     for weights in target.weights:
-        score = np.asarray(cv2.transform(bgr, weights - (0, 0, 0, FLOOR)))
+        score: Pixels = np.asarray(cv2.transform(bgr, weights - (0, 0, 0, FLOOR)))
         blobs: list[Blob] = []
         outlines = cv2.findContours(score, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
         for x, y, width, height in sorted(map(cv2.boundingRect, outlines), key=lambda r: -r[2] * r[3]):
