@@ -1,40 +1,42 @@
 """Prints docs/reference.md from the declarations of the settings. Run it with ``make docs``."""
 
+import argparse
+import re
+from importlib import import_module
+
 from pydantic.fields import FieldInfo
 
-from drafting_ros import settings as drafting
-from drafting_ros.rules import ExemptPlace, ExemptTime, Rule
-from drafting_ros.simulation.scenario import Actor, Scenario
-from sport_core import node_settings as nodes
-from sport_core.footage_settings import FootageSettings
-from sport_core.settings import flag_of
+from sport_core.cli import build_parser
+from sport_core.settings import Settings, flag_of
 
-SECTIONS = [
-    ("Footage: `analyze`, camera and player", True, [FootageSettings]),
-    ("Mount: `analyze`, detector, tracker and distance", True, [drafting.Mount]),
-    ("Detection: `analyze` and detector", True, [drafting.DetectorSettings]),
-    ("Ranging: `analyze` and distance", True, [drafting.RangingSettings]),
-    (
-        "Verdict: `analyze`, `judge` and probability, which also takes `method`",
-        True,
-        [drafting.VerdictSettings],
-    ),
-    ("Sensor: `judge`", True, [drafting.SensorSettings]),
-    ("`simulate`", True, [drafting.SimulationSettings]),
-    ("Witness", False, [drafting.EvidenceSettings]),
-    ("Every node", False, [nodes.LifeSettings]),
-    ("Camera", False, [nodes.CameraSettings]),
-    ("Player", False, [nodes.PlayerSettings]),
-    ("Pace of a recording: camera and player", False, [nodes.PaceSettings]),
-    ("Images: detector, tracker and witness", False, [nodes.InletSettings]),
-    ("Recorder", False, [nodes.RecorderSettings]),
-    ("Rule file", False, [Rule]),
-    ("An exempt time in a rule file", False, [ExemptTime]),
-    ("An exempt place in a rule file", False, [ExemptPlace]),
-    ("Scenario file", False, [Scenario]),
-    ("An actor in a scenario file", False, [Actor]),
-]
+MODULES = {
+    "shared": ["sport_core.footage_settings", "sport_core.node_settings", "sport_core.ergometers.settings"],
+    "drafting": ["drafting_ros.settings", "drafting_ros.rules", "drafting_ros.simulation.scenario"],
+    **{suite: [f"{suite}_ros.settings"] for suite in ("rowing", "pedal", "ball3d", "armtrack", "tournament")},
+}
 SIGNS = {"ge": "≥", "gt": ">", "le": "≤", "lt": "<"}
+HEAD = """# Settings
+
+Made by `make docs` from the declarations in the code. The name is the ROS parameter, the Python field
+or the key in a file, and ends in its unit. A table with flags names the commands that take them."""
+
+
+def choices(parser: argparse.ArgumentParser) -> dict[str, argparse.ArgumentParser]:
+    return next(action.choices for action in parser._actions if isinstance(action.choices, dict))
+
+
+def verbs_taking(kind: type[Settings], suite: str) -> list[str]:
+    """Known by their help, which is the fields' descriptions."""
+    suites = [name for name in MODULES if name != "shared"] if suite == "shared" else [suite]
+    return [
+        f"`{name} {verb}`"
+        for name in suites
+        for verb, parser in choices(choices(build_parser([name]))[name]).items()
+        if all(
+            any(a.dest == key and (a.help or "").startswith(field.description) for a in parser._actions)
+            for key, field in kind.model_fields.items()
+        )
+    ]
 
 
 def limits(field: FieldInfo) -> str:
@@ -42,24 +44,26 @@ def limits(field: FieldInfo) -> str:
     return ", ".join(f"{sign} {value:g}" for sign, value in bounds if value is not None)
 
 
-print(
-    "# Settings\n\nMade by `make docs` from the declarations in the code. The name is the ROS parameter, the"
-)
-print("Python field or the key in a file, and ends in its unit.")
-for title, has_flags, kinds in SECTIONS:
-    print(
-        f"\n## {title}\n\n| name |{' flag |' * has_flags} default | range | meaning |\n"
-        + "|---" * (4 + has_flags)
-        + "|"
-    )
-    for kind in kinds:
-        for name, field in kind.model_fields.items():
-            default = (
-                "required"
-                if field.is_required()
-                else ""
-                if field.default in (None, "", (), [])
-                else f"`{list(field.default) if isinstance(field.default, tuple) else field.default}`"
-            )
-            flag = f" `{flag_of(name)}` |" * has_flags
-            print(f"| `{name}` |{flag} {default} | {limits(field)} | {field.description} |")
+def default(field: FieldInfo) -> str:
+    value = list(field.default) if isinstance(field.default, tuple) else field.default
+    return "required" if field.is_required() else "" if value in (None, "", [], {}) else f"`{value}`"
+
+
+def print_table(kind: type[Settings], suite: str) -> None:
+    verbs = verbs_taking(kind, suite)
+    title = re.sub(r"(?<!^)(?=[A-Z])", " ", kind.__name__.removesuffix("Settings")).capitalize()
+    about = " ".join([f"{', '.join(verbs)}."] * bool(verbs) + (kind.__doc__ or "").splitlines()[:1])
+    print(f"\n### {title}\n" + f"\n{about}\n" * bool(about))
+    print(f"| name |{' flag |' * bool(verbs)} default | range | meaning |\n{'|---' * (4 + bool(verbs))}|")
+    for name, field in kind.model_fields.items():
+        flag = f" `{flag_of(name)}` |" * bool(verbs)
+        print(f"| `{name}` |{flag} {default(field)} | {limits(field)} | {field.description} |")
+
+
+print(HEAD)
+for suite, modules in MODULES.items():
+    print(f"\n## {suite.capitalize()}")
+    for module in modules:
+        for kind in vars(import_module(module)).values():
+            if isinstance(kind, type) and issubclass(kind, Settings) and kind.__module__ == module:
+                print_table(kind, suite)

@@ -15,6 +15,8 @@ BACKING_OUT: Final = "backing_out"
 
 
 class ExemptTime(Settings):
+    """One of a rule's exempt_times."""
+
     name: str = Field("exempt time", min_length=1, max_length=100, description="shown in reports")
     start_s: float = Field(description="from the first frame")
     end_s: float = Field(description="from the first frame")
@@ -27,6 +29,8 @@ class ExemptTime(Settings):
 
 
 class ExemptPlace(Settings):
+    """One of a rule's exempt_places."""
+
     name: str = Field("exempt place", min_length=1, max_length=100, description="shown in reports")
     latitude_deg: float = Field(ge=-90, le=90, description="of its middle")
     longitude_deg: float = Field(ge=-180, le=180, description="of its middle")
@@ -34,6 +38,8 @@ class ExemptPlace(Settings):
 
 
 class Rule(Settings):
+    """The keys of a rule file."""
+
     name: str = Field(max_length=100, description="shown in reports")
     version: int = Field(1, ge=1, le=10**9, description="raise it when the rule's numbers change")
     zone_length_m: float = Field(gt=0, le=25, description="front edge to front edge")

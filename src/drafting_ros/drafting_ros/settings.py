@@ -22,6 +22,8 @@ class ErrorModel(Settings):
 
 
 class MountFile(Settings):
+    """The keys of a mount file."""
+
     format_version: Literal[1] = Field(1, description="of this file")
     camera_height_m: float | None = Field(None, ge=0.2, le=3, description="as the flag")
     camera_height_sigma_m: float = Field(0, ge=0, le=3, description="its standard error")
@@ -92,6 +94,8 @@ _FITTED_SIGMAS = {"camera_height_m": "camera_height_sigma_m", "tilt_deg": "tilt_
 
 
 class DetectorSettings(Settings):
+    """Also of the detector node."""
+
     model: str = Field(
         "detr", description="detr, a DETR hub name or folder, an ultralytics name, .pt or .onnx, or auto"
     )
@@ -105,6 +109,8 @@ class DetectorSettings(Settings):
 
 
 class MethodSettings(Settings):
+    """Of the distance and probability nodes."""
+
     method: Method = Field(
         "fused",
         description="fused; or the paper's verdict and its range by handlebars (paper, exact) or wheel",
@@ -112,6 +118,8 @@ class MethodSettings(Settings):
 
 
 class RangingSettings(MethodSettings):
+    """Also of the distance node."""
+
     handlebar_height_m: float = Field(
         0.97, ge=0.5, le=1.5, description="typical height of a follower's bicycle"
     )
@@ -119,6 +127,8 @@ class RangingSettings(MethodSettings):
 
 
 class VerdictSettings(Settings):
+    """Also of the probability node."""
+
     rule: str = Field("12m25s", description="10m20s, 12m25s, 12m25s-all, 20m45s, or a rule file")
     sample_period_s: float = Field(
         1.0, ge=0.1, le=4, description="time between the samples of the paper's verdict"
@@ -145,6 +155,8 @@ class SimulationSettings(Settings):
 
 
 class EvidenceSettings(Settings):
+    """Of the witness node."""
+
     evidence_folder: Path = Field(Path("evidence"), description="receives a folder for each call")
 
 
@@ -175,6 +187,8 @@ class BoardSettings(Settings):
 
 
 class LidarSettings(Settings):
+    """Also of the lidar node."""
+
     lidar_place: Literal["beside", "leader"] = Field(
         "beside", description="beside, on a rig that rides next to both bikes; or leader, on the leading bike"
     )

@@ -8,6 +8,8 @@ from sport_core.settings import Settings
 
 
 class FootageSettings(Settings):
+    """Also of the camera and player nodes."""
+
     camera: Path | None = Field(
         None, description="calibration, as ROS camera_info YAML; a bag may hold its own"
     )

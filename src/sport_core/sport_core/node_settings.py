@@ -14,10 +14,14 @@ def listed(names: str) -> list[str]:
 
 
 class LifeSettings(Settings):
+    """Of every node."""
+
     exit_at_end: bool = Field(False, description="exit when the source has ended or a node could not start")
 
 
 class PaceSettings(Settings):
+    """Of the camera and the player, for a recording."""
+
     rate: float = Field(1.0, ge=0, le=1000, description="playback speed of a recording; 0 is unlimited")
     lockstep: bool = Field(False, description="wait for the last stage, so that no frame is dropped")
     answer_topic: str = Field("verdicts", description="where the last stage answers each frame")
@@ -25,17 +29,23 @@ class PaceSettings(Settings):
 
 
 class CameraSettings(Settings):
+    """Of the camera node."""
+
     source: str = Field(description="a V4L2 device, a GStreamer pipeline, a video or a folder of images")
     frame_id: str = Field("camera_optical_frame", description="of the published headers")
 
 
 class PlayerSettings(Settings):
+    """Of the player node."""
+
     bag: Path = Field(description="the bag to play")
     also_play: str = Field("", description="recorded sport_msgs topics that are inputs, by commas")
     play_results: bool = Field(False, description="also play recorded sport_msgs and diagnostics")
 
 
 class RecorderSettings(Settings):
+    """Of the recorder node."""
+
     output_bag: Path | None = Field(None, description="a new folder; ride-DATE-TIME in bag_folder if absent")
     bag_folder: Path = Field(Path(), description="where the bags go that are not named")
     storage: Literal["mcap", "sqlite3"] = Field("mcap", description="mcap or sqlite3")
@@ -51,6 +61,8 @@ class RecorderSettings(Settings):
 
 
 class EncoderSettings(Settings):
+    """Of the encoder node."""
+
     video_mbit_per_s: float = Field(8, ge=0.1, le=200, description="at most; 8 is 3.6 GB an hour")
     video_preset: Literal["ultrafast", "superfast", "veryfast", "faster"] = Field(
         "ultrafast", description="x264's, up to faster; a slower one gives a better picture"
@@ -58,6 +70,8 @@ class EncoderSettings(Settings):
 
 
 class InletSettings(Settings):
+    """Of the nodes that take images."""
+
     image_transport: Literal["auto", "raw", "compressed"] = Field(
         "auto", description="raw or compressed; auto takes image_raw where both are offered"
     )

@@ -20,6 +20,8 @@ TIGHTEST_RADIUS_M = 20
 
 
 class Actor(Settings):
+    """One of a scenario's actors."""
+
     kind: Kind = Field("cyclist", description="cyclist, runner, spectator, parked_bicycle or motorbike")
     path: list[tuple[float, float, float]] = Field(
         min_length=1,
@@ -48,6 +50,8 @@ class Actor(Settings):
 
 
 class Lidar(Settings):
+    """A scenario's lidar."""
+
     place: Literal["beside", "leader"] = Field(
         "beside", description="on a cargo bike beside, or on the leader"
     )
@@ -59,6 +63,8 @@ class Lidar(Settings):
 
 
 class Scenario(Settings):
+    """The keys of a scenario file."""
+
     seed: int = Field(0, ge=0, description="draws the riders, the scenery and the disturbances")
     duration_s: float = Field(30, gt=0, le=21_600, description="length of the ride")
     rate_hz: float = Field(30, ge=1, le=240, description="frames a second")
