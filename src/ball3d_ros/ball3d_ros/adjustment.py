@@ -24,8 +24,8 @@ STATION_SIGMAS = {
 """Of each parameter before anything is seen, by whether the camera was calibrated."""
 INDEPENDENT_SIGHTINGS = 100
 """Real errors repeat from frame to frame, so no more than this many may outvote a lens's calibration."""
-WORTHWHILE_GAINS = {False: 0.005, True: 0.015}
-"""The share of the misfit that further parameters have to explain, by whether they move the offsets."""
+WORTHWHILE_GAIN, SHUTTER_GAIN = 0.005, 0.015
+"""The share of the misfit that further parameters have to explain. Shutters easily mimic a poor lens."""
 
 
 @dataclass(frozen=True)
@@ -205,8 +205,10 @@ class Adjuster:
             return float(-gradient @ self._step(matrix, gradient, free))
 
         def merit(group: Mask, without: Mask) -> float:
-            timing = any(group is each for each in self._timings)
-            needed = max(10 + 4 * np.sum(group & ~without), WORTHWHILE_GAINS[timing] * rows)
+            shutters = bool(group[_first_of(0) + READOUT[0]])
+            needed = max(
+                10 + 4 * np.sum(group & ~without), (SHUTTER_GAIN if shutters else WORTHWHILE_GAIN) * rows
+            )
             return float((gain(without | group) - gain(without)) / needed)
 
         while waiting := [group for group in self._timings + self._optics if (group & ~self.free).any()]:
