@@ -13,8 +13,8 @@ from sport_core.camera import Floats
 LIMIT_DEG = 15
 BELOW, ABOVE, UNDECIDED = "below limit", "above limit", "cannot tell"
 MEMORY_S = 0.012
-OUTLINED_SIGMA_DEG, GUESSED_SIGMA_DEG, AT_STATURE_PX = 2.0, 9.0, 200
-COVERAGE_SIGMAS = 1.8
+OUTLINED_SIGMA_DEG, GUESSED_SIGMA_DEG, AT_STATURE_PX = 1.5, 9.0, 200
+COVERAGE_SIGMAS = 1.7
 ELBOW_ACCELERATION_DEG_S2 = 30_000
 """Bounds what an elbow can do unseen between two pictures."""
 ROLL_DEG = 30
@@ -80,7 +80,7 @@ def measure_extension(
     apart = abs(times_s - ends_s[:, None]) / MEMORY_S
     event_sigmas_deg = np.hypot(np.hypot(sigmas_deg, apart).min(axis=1), scatter_deg)
     speeds_deg_s = np.gradient(flexion_deg, grid_s)
-    timing_deg = abs(speeds_deg_s[-1]) * step_s / 2 + ELBOW_ACCELERATION_DEG_S2 * step_s**2 / 4
+    timing_deg = abs(float(speeds_deg_s[-1])) * step_s / 2 + ELBOW_ACCELERATION_DEG_S2 * step_s**2 / 4
     noise_deg = COVERAGE_SIGMAS * float(np.linalg.norm(event_sigmas_deg))
     extension_deg = float(flexion_deg[first] - flexion_deg[last])
     seen_deg = views[len(views) // 3]  # the likeliest view, without roll

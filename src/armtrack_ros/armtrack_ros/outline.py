@@ -19,7 +19,7 @@ from sport_core.camera import Floats
 STATIONS = np.linspace(0.1, 0.95, 10)
 ACROSS = np.linspace(-0.07, 0.07, 57)
 WIDEST = np.array([0.085, 0.07])
-HAND = 0.088
+HAND = 0.085
 """From the wrist to the end of a hand that holds a ball."""
 SIGMAS = {"middle": 0.004, "network": 0.035, "tip": 0.015, "proportion": 0.012}
 SHOULDER_MEMORY_S, BONE_MEMORY_S = 0.03, 0.08

@@ -9,7 +9,7 @@ from sport_core.camera import Floats
 
 SWAP_COST = 0.08
 """In statures of movement: what it costs, for a picture, to overrule the network's left and right."""
-LAGS = 5
+LAGS, CLOSE_STATURES = 5, 0.25
 STIFF_S, SUPPLE_S = 0.04, 0.006
 BRISK_STATURES_S = 1.6
 OUTLIER_STATURES = 0.04
@@ -36,11 +36,13 @@ def smoothed(times_s: Floats, values: Floats, weights: Floats, memory_s: Floats 
 def _crossing_costs(looks: Floats, lag: int) -> Floats:
     """How much further the joints moved since `lag` looks ago, if left and right have changed places."""
     before, after = looks[:-lag], looks[lag:]
-    same, crossed = (
-        (np.linalg.norm((other - before)[..., :2], axis=-1) * other[..., 2] * before[..., 2]).sum(axis=(1, 2))
-        for other in (after, after[:, ::-1])
-    )
-    return np.pad((crossed - same) / lag, (len(looks) - len(after), 0))
+    both = np.array([after, after[:, ::-1]])
+    weights, moves = both[..., 2] * before[..., 2] + 1e-9, np.linalg.norm((both - before)[..., :2], axis=-1)
+    # Means, not sums: pairing seen joints with unseen ones must save nothing.
+    same, crossed = np.average(moves, (2, 3), weights) * weights.sum(axis=(2, 3)).mean(axis=0)
+    # Over a longer time, arms that circle fast really do change places; only a close match says anything.
+    closeness = np.exp(-(lag > 1) * (np.minimum(same, crossed) / CLOSE_STATURES) ** 2)
+    return np.pad(closeness * (crossed - same) / lag, (len(looks) - len(after), 0))
 
 
 def unswapped(arms: Floats, by_flow: Floats, votes: Floats) -> Floats:

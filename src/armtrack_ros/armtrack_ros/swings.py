@@ -8,7 +8,7 @@ import numpy as np
 from armtrack_ros import body
 from sport_core.camera import Floats
 
-LEAST_RISE_DEG, LEAST_FALL_DEG, WITHIN_S = 35, 55, 0.18
+LEAST_RISE_DEG, LEAST_FALL_DEG, LEAST_SWEEP_DEG, WITHIN_S = 35, 55, 165, 0.18
 LEAST_REACH = 0.17
 """Of the wrist above the shoulder, in statures."""
 FROM_DEG, TO_DEG, LONGEST_HALF_S = -130, 110, 0.45
@@ -38,7 +38,8 @@ def _swings_of(times_s: Floats, arm: Floats, side: int, stature_px: float) -> li
         before_deg, after_deg = np.interp([top_s - WITHIN_S, top_s + WITHIN_S], times_s, past_deg)
         about = slice(top - 1, top + 1)
         high = -reach_px[about, 1].min() > LEAST_REACH * stature_px and arm[about, 2, 2].min() > 0
-        if high and -before_deg > LEAST_RISE_DEG and after_deg > LEAST_FALL_DEG:
+        wide = -before_deg > LEAST_RISE_DEG and after_deg > LEAST_FALL_DEG
+        if high and wide and after_deg - before_deg > LEAST_SWEEP_DEG:
             outside = (abs(times_s - top_s) > LONGEST_HALF_S) | (past_deg < FROM_DEG) | (past_deg > TO_DEG)
             outside[about] = False
             ends = np.concatenate([[-1], np.flatnonzero(outside | (arm[:, 2, 2] == 0)), [len(times_s)]])

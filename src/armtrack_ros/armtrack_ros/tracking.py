@@ -83,8 +83,11 @@ class ArmTracker:
         sightings, first = self._sightings, self._answered
         stamps_ns = np.array([sighting.stamp_ns for sighting in sightings])
         end = int(np.searchsorted(stamps_ns, until_ns, "right"))
-        poses = [ArmPose(s.stamp_ns, drift_x_px=s.drift_px[0], drift_y_px=s.drift_px[1]) for s in sightings]
-        statures_px = [s.stature_px for s in sightings if s.patch]
+        poses = [
+            ArmPose(s.stamp_ns, drift_x_px=float(s.drift_px[0]), drift_y_px=float(s.drift_px[1]))
+            for s in sightings
+        ]
+        statures_px = [s.stature_px for s in sightings if s.stature_px > 0]
         if statures_px:
             stature_px = float(np.median(statures_px))
             times_s = np.array([to_s(s.stamp_ns - sightings[0].stamp_ns) for s in sightings])
