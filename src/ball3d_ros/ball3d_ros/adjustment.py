@@ -207,7 +207,7 @@ class Adjuster:
         def merit(group: Mask, without: Mask) -> float:
             shutters = bool(group[_first_of(0) + READOUT[0]])
             needed = max(
-                10 + 4 * np.sum(group & ~without), (SHUTTER_GAIN if shutters else WORTHWHILE_GAIN) * rows
+                10 + 4 * int(np.sum(group & ~without)), (SHUTTER_GAIN if shutters else WORTHWHILE_GAIN) * rows
             )
             return float((gain(without | group) - gain(without)) / needed)
 
