@@ -105,7 +105,7 @@ def _best_lags(here: Floats, there: Floats, count: int) -> Floats:
     tightest = usable[
         tops[np.argsort(-np.log(np.abs(tightness) + 1) * overlaps[usable[tops]] ** 0.25)[:count]]
     ]
-    return _summits(scores, np.union1d(_highest(scores, count), tightest)) - (here.shape[1] - 1)
+    return np.asarray(_summits(scores, np.union1d(_highest(scores, count), tightest)) - (here.shape[1] - 1))
 
 
 def _breaks(tracklets: Tracklets, times_s: Floats) -> Floats:
