@@ -19,8 +19,8 @@ from benchmarks.weights import yolo_weights
 from sport_core.boxes import Box
 from sport_core.footage_settings import FootageSettings
 
-FIRST_SEED = 1000
-"""The method was developed on seeds below 100."""
+FIRST_SEED = 2000
+"""The method was developed on lower seeds."""
 
 
 def method(name="default"):
@@ -31,7 +31,10 @@ def table(names, rows):
     print("\n| " + " | ".join(names) + " |\n" + "|---" * len(names) + "|")
     for row in rows:
         print(
-            "| " + " | ".join(f"{c:.2f}" if isinstance(c, float) else str(c) for c in row) + " |", flush=True
+            "| "
+            + " | ".join(f"{c:.3f}".rstrip("0").rstrip(".") if isinstance(c, float) else str(c) for c in row)
+            + " |",
+            flush=True,
         )
 
 
@@ -100,7 +103,7 @@ def extension(side_on=30, others=6):
         rows.append(
             (rate_hz, off_side_deg, len(tally), *(int(c.sum()) for c in counts), np.nanmean(errors_deg))
         )
-    names = ["fps", "off side-on (°)", "actions", "found", "right arm named", "interval covers"]
+    names = ["fps", "off side-on (°)", "actions", "found", "arm named", "interval covers"]
     table(
         [*names, "estimate on right side", "interval on right side", "on wrong side", "mean error (°)"], rows
     )

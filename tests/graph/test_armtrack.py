@@ -26,8 +26,8 @@ def test_a_replay_records_what_analyze_finds_and_shows_it(watch, yolo_weights, t
         "record": True,
         "output_bag": tmp_path / "out",
     }
-    with launched("armtrack_replay.launch.xml", arguments, tmp_path / "logs") as graph:
-        watch.until(lambda: graph.poll() is not None)
+    with launched("armtrack_replay.launch.xml", arguments, tmp_path / "logs"):
+        watch.until((tmp_path / "out/metadata.yaml").exists)
 
     recorded = Bag(tmp_path / "out")
     assert len(clip.actions) == 1

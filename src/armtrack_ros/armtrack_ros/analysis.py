@@ -92,7 +92,7 @@ def analyze(
     overlay: bool = False,
 ) -> Summary:
     reading = reading or FootageSettings()
-    with result_folder(out, [path], lambda folder: [folder / OVERLAY]) as work:
+    with result_folder(out, [path], lambda old: [old / OVERLAY] * (old / "actions.csv").exists()) as work:
         clip = track_file(path, reading, method, height_m)
         summary = summarise(clip, path.name, method)
         write_analysis(work, clip, summary, Footage(path, reading))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from armtrack_ros.foreground import Singles
 from sport_core.camera import Floats
@@ -24,10 +25,10 @@ def _blobs(mask: Singles, stature_px: float) -> Floats:
     sides, area = stats[1:, 2:4], stats[1:, 4]
     short, long = sides.min(axis=1), sides.max(axis=1)
     sized = (short >= max(DIAMETERS[0] * stature_px, 3)) & (short <= DIAMETERS[1] * stature_px)
-    return np.asarray(centres[1:][sized & (long < 3 * short) & (area > 0.55 * short * long)]) - 0.5
+    return np.asarray(centres[1:][sized & (long < 3 * short) & (area > 0.55 * short * long)] - 0.5)
 
 
-def _ahead(steps: Floats, forward: int, least: float, most: float, slack: float = 0) -> Floats:
+def _ahead(steps: Floats, forward: int, least: float, most: float, slack: float = 0) -> NDArray[np.bool_]:
     run = forward * steps[:, 0]
     return np.asarray((run > least) & (run < most) & (abs(steps[:, 1]) < STEEPEST * abs(run) + slack))
 

@@ -19,7 +19,7 @@ from sport_core.camera import Floats
 STATIONS = np.linspace(0.1, 0.95, 10)
 ACROSS = np.linspace(-0.07, 0.07, 57)
 WIDEST = np.array([0.085, 0.07])
-HAND = 0.085
+HAND = 0.09
 """From the wrist to the end of a hand that holds a ball."""
 SIGMAS = {"middle": 0.004, "network": 0.035, "tip": 0.015, "proportion": 0.012}
 SHOULDER_MEMORY_S, BONE_MEMORY_S = 0.03, 0.08
@@ -112,9 +112,11 @@ def _solved(
     dwell = np.sqrt(np.minimum(30 * np.gradient(times_s), 1))
     bending = curvature(times_s) * np.sqrt(30) / SIGMAS["proportion"]
     tips = (axes[:, 1] * arms[:, 2]).sum(axis=1) + np.nan_to_num(hands) - HAND
+    # The network falls short on a raised arm, so it has little say in one whose end is seen.
+    heeded = np.where(np.isfinite(hands)[:, None], np.repeat([1, 0.3, 0.3], 2), 1)
     terms = [
         (_rows(shares, normals), (normals * middles).sum(axis=-1), trust / SIGMAS["middle"]),
-        (sparse.eye(6 * count), network, np.repeat(dwell, 6) / SIGMAS["network"]),
+        (sparse.eye(6 * count), network, dwell[:, None] * heeded / SIGMAS["network"]),
         (_rows(np.array([0, 0, 1.0]), axes[:, 1]), tips, np.isfinite(hands) * dwell / SIGMAS["tip"]),
         (upper - fore * (body.UPPER_ARM / body.FOREARM), 0, dwell / SIGMAS["proportion"]),
         (sparse.kron(bending, np.eye(2, 6)), 0, SHOULDER_MEMORY_S**2),
@@ -141,7 +143,7 @@ def fit_outline(
         found = [_sections(mask, arm, stature_px) for mask, arm in zip(masks, arms, strict=True)]
         middles, widths, hands = map(np.array, zip(*found, strict=True))
         # A limb is as wide in every picture: where it seems wider, it touches something else.
-        usual = np.ma.median(np.ma.masked_invalid(widths), axis=0).filled(np.nan)
+        usual = np.nanmedian(np.where(np.isnan(widths).all(axis=0), 0, widths), axis=0)
         centres = arms[:, :2, None] + np.diff(arms, axis=1)[:, :, None] * STATIONS[:, None]
         doubt = (np.linalg.norm(middles - centres, axis=-1) / tolerance) ** 2 + (
             (widths - usual) / 0.006

@@ -15,7 +15,7 @@ from armtrack_ros.poses import ArmPose, Tracker
 from armtrack_ros.settings import TrackerSettings
 from armtrack_ros.tracking import ArmTracker
 from sport_core.camera import Floats
-from sport_core.clock import NS_PER_S
+from sport_core.clock import to_s
 from sport_core.models.poses import PoseDetector
 from sport_core.pictures import Frame
 from sport_core.threads import ahead
@@ -55,7 +55,7 @@ class Clip:
 
     @cached_property
     def times_s(self) -> Floats:
-        return (np.array([pose.stamp_ns for pose in self.poses]) - self.poses[0].stamp_ns) / NS_PER_S
+        return np.array([to_s(pose.stamp_ns - self.poses[0].stamp_ns) for pose in self.poses])
 
     @cached_property
     def arm(self) -> str | None:
@@ -76,7 +76,7 @@ class Clip:
         return np.array([pose.arm(side or pose.swinging or self.arm or "").points_px for pose in self.poses])
 
     def frame_of(self, action: ArmAction) -> int:
-        return int(np.searchsorted(self.times_s, (action.stamp_ns - self.poses[0].stamp_ns) / NS_PER_S))
+        return int(np.searchsorted(self.times_s, to_s(action.stamp_ns - self.poses[0].stamp_ns)))
 
 
 def track(frames: Iterable[Frame], method: Method, height_m: float | None = None) -> Clip:

@@ -48,7 +48,8 @@ def _matches(view: View, reference: View) -> tuple[Floats, Floats]:
             each.forward,
             1,
         )
-        cv2.rectangle(ground, *corners.astype(int).tolist(), 0, -1)
+        one, other = corners.astype(int).tolist()
+        cv2.rectangle(ground, one, other, 0, -1)
         found, described = cv2.SIFT.create(FEATURES, contrastThreshold=0.02).detectAndCompute(
             each.bgr, ground
         )
@@ -65,10 +66,9 @@ def _onto_athlete(turned: Floats, view: View, reference: View, flip: int = 1) ->
     """Depths are unknown, so what is left after the turn is settled by the athlete's place and size."""
     shoulder, below = mapped(turned, view.shoulder_px + np.array([(0, 0), (0, view.stature_px)]))
     scales = np.array([flip, 1]) * reference.stature_px / np.linalg.norm(below - shoulder)
-    return (
-        np.vstack([np.column_stack([np.diag(scales), reference.shoulder_px - scales * shoulder]), (0, 0, 1)])
-        @ turned
-    )
+    placed = np.diag([*scales, 1])
+    placed[:2, 2] = reference.shoulder_px - scales * shoulder
+    return np.asarray(placed @ turned)
 
 
 def _lens(view: View) -> Floats:
@@ -92,7 +92,8 @@ def register_points(ours: Floats, theirs: Floats, view: View, reference: View) -
         return unshared
     lenses, kept = (_lens(view), _lens(reference)), epipolar.ravel() > 0
     rays = [
-        mapped(np.linalg.inv(lens), points[kept]) for lens, points in zip(lenses, (ours, theirs), strict=True)
+        mapped(np.asarray(np.linalg.inv(lens), float), points[kept])
+        for lens, points in zip(lenses, (ours, theirs), strict=True)
     ]
     essential, _ = cv2.findFundamentalMat(rays[0], rays[1], cv2.FM_8POINT)
     if essential is None:

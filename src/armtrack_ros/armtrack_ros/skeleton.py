@@ -118,4 +118,5 @@ def arms_over_time(times_s: Floats, keypoints: Floats, by_flow: Floats, stature_
         arms[..., 2] *= arms[..., 2] > body.SEEN
         return np.asarray(arms * scale)
     trust = np.where(by_flow, FLOW_WEIGHT, 1.0)
-    return np.stack([_arm(times_s, arms[:, side], trust / trust.mean()) for side in (0, 1)], axis=1) * scale
+    both = [_arm(times_s, arms[:, side], trust / trust.mean()) for side in (0, 1)]
+    return np.asarray(np.stack(both, axis=1) * scale)

@@ -66,7 +66,7 @@ def _notes(clip: Clip, rate_hz: float) -> Iterator[str]:
             "if the clip plays in slow motion, give its true rate with --capture-fps."
         )
     if round(rate_hz) < LEAST_RATE_HZ:
-        yield f"At {rate_hz:.0f} fps this clip is below the minimum of {LEAST_RATE_HZ} fps for arms."
+        yield f"At {rate_hz:.0f} fps this clip is below the minimum of {LEAST_RATE_HZ} fps."
     if not all(action.ball_seen for action in clip.actions):
         yield "Where no ball was seen, the release is inferred from the arm's angle."
 

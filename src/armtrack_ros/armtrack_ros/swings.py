@@ -37,7 +37,8 @@ def _swings_of(times_s: Floats, arm: Floats, side: int, stature_px: float) -> li
         top_s = float(np.interp(0, past_deg[top - 1 : top + 1], times_s[top - 1 : top + 1]))
         before_deg, after_deg = np.interp([top_s - WITHIN_S, top_s + WITHIN_S], times_s, past_deg)
         about = slice(top - 1, top + 1)
-        high = -reach_px[about, 1].min() > LEAST_REACH * stature_px and arm[about, 2, 2].min() > 0
+        highest_px = -reach_px[max(top - 2, 0) : top + 2, 1].min()
+        high = highest_px > LEAST_REACH * stature_px and arm[about, 2, 2].min() > 0
         wide = -before_deg > LEAST_RISE_DEG and after_deg > LEAST_FALL_DEG
         if high and wide and after_deg - before_deg > LEAST_SWEEP_DEG:
             outside = (abs(times_s - top_s) > LONGEST_HALF_S) | (past_deg < FROM_DEG) | (past_deg > TO_DEG)

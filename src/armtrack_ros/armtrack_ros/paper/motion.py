@@ -32,4 +32,4 @@ def moving(before: Pixels, now: Pixels, after: Pixels) -> Pixels:
     for line in DIAGONALS:
         mask = np.asarray(cv2.morphologyEx(mask, cv2.MORPH_CLOSE, line))
     _, labels, stats, _ = cv2.connectedComponentsWithStats(mask)
-    return np.asarray(mask * (stats[:, cv2.CC_STAT_AREA] >= LEAST_AREA_PX)[labels], np.uint8)
+    return np.asarray(mask * (stats[:, cv2.CC_STAT_AREA] >= LEAST_AREA_PX)[np.asarray(labels, int)], np.uint8)

@@ -24,7 +24,7 @@ JOINT_PAIRS = np.array([[0, 23], [5, 18], [10, 13]])
 SHIPPED = Path(__file__).with_name("arm_shape.json")
 ARM_PX = 80
 """Profiles are learnt, and searched for, on arms of about this length."""
-PROFILE_PX, SEARCH_PX = np.arange(-2, 3), np.arange(-7, 8)
+PROFILE_PX, SEARCH_PX = np.arange(-2, 3), np.linspace(-7, 7, 15)
 KEPT_VARIANCE, MOST_SIGMAS, ROUNDS = 0.999, 3, 8
 
 Row = Annotated[list[float], Field(min_length=2 * LANDMARKS, max_length=2 * LANDMARKS)]
