@@ -15,7 +15,7 @@ from benchmarks.weights import yolo_weights
 from sport_core.footage_settings import FootageSettings
 
 CLIPS = {
-    "bowling, 1080p at 30 fps": [BOWLING / f"{number}.mp4" for number in (1, 11, 26, 35)],
+    "bowling, 1080p at 30 fps": [BOWLING / f"{number}.mp4" for number in (1, 11, 26)],
     "laboratory, 1080p at 60 fps": VIEWS,
 }
 
@@ -50,12 +50,13 @@ def main() -> None:
     print("| clips | run | fps | times stock | the same, in CPU time | mean reprojection (px) |")
     print("|---|---|---|---|---|---|")
     for name, videos in CLIPS.items():
-        runs = {"stock `YOLO.track`": stock, "sportsense": ours, "with tables and report": with_report}
+        runs = {"stock `YOLO.track`": stock, "sportsense": ours}
+        if videos is not VIEWS:
+            runs["with tables and report"] = with_report
         results = {label: timed(run, videos) for label, run in runs.items()}
         _, stock_s, stock_cpu_s = results["stock `YOLO.track`"]
         for label, (joints, wall_s, cpu_s) in results.items():
-            scored = videos is VIEWS and runs[label] is not with_report
-            error = f"{triangulated(np.array(joints))['mean_px']:.1f}" if scored else ""
+            error = f"{triangulated(np.array(joints))['mean_px']:.1f}" if videos is VIEWS else ""
             speed = (
                 f"{sum(map(len, joints)) / wall_s:.1f} | {stock_s / wall_s:.1f} | {stock_cpu_s / cpu_s:.1f}"
             )
