@@ -7,7 +7,7 @@ demo: setup  ## a rendered ride through the nodes, to a call, its evidence, a ba
 	@$(ROS) sportsense drafting demo --ros --out demo
 
 test: setup
-	@$(ROS) OPENBLAS_NUM_THREADS=1 pytest $(ARGS)
+	@$(ROS) OPENBLAS_NUM_THREADS=1 pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 lint: setup
 	.venv/bin/ruff check .

@@ -14,7 +14,7 @@ from distributed import LocalCluster
 from drafting_ros.simulation.film import cached
 from drafting_ros.simulation.scenario import Scenario
 
-RIDES, KILL_AFTER_S = 6, 12
+RIDES, KILL_AFTER_S = 4, 10
 
 
 def results_in(out):

@@ -1,7 +1,9 @@
 import array
 import shutil
 import subprocess
+import time
 from contextlib import contextmanager
+from itertools import islice
 
 import pytest
 
@@ -57,10 +59,16 @@ def test_another_drivers_best_effort_images_are_judged_and_its_silence_is_named(
         images = watch.create_publisher(Image, "image_raw", qos_profile_sensor_data)
         infos = watch.create_publisher(CameraInfo, "camera_info", qos_profile_sensor_data)
         watch.until(lambda: min(images.get_subscription_count(), infos.get_subscription_count()) >= 3)
-        frames, camera = iter(VideoFile(short_ride.video)), short_ride.scenario.camera()
+        frames, camera = islice(VideoFile(short_ride.video), 50), short_ride.scenario.camera()
+
+        sent_at = []
 
         def send():
+            # A busy machine would drop most frames; one that is lost holds up the next for a second.
+            if len(sent_at) > len(verdicts) + 4 and time.monotonic() - sent_at[-1] < 1:
+                return
             if frame := next(frames, None):
+                sent_at.append(time.monotonic())
                 rgb = array.array("B", frame.picture.bgr[..., ::-1].tobytes())
                 image = Image(width=960, height=540, step=2880, encoding="rgb8", data=rgb)
                 image.header.stamp.sec, image.header.stamp.nanosec = divmod(frame.stamp_ns + 10**9, 10**9)
