@@ -8,6 +8,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import dask
 import psutil
 from distributed import LocalCluster
 
@@ -51,6 +52,7 @@ def a_worker(parent):
 
 
 def main():
+    dask.config.set({"distributed.worker.profile.enabled": False})
     actors = [{"path": [(0, 14, 0), (5, 8, 0.3)]}, {"path": [(0, 16, -1)]}]
     picture = {"duration_s": 20, "rate_hz": 15, "width_px": 960, "height_px": 540}
     films = [cached(Scenario(seed=seed, actors=actors, **picture)) for seed in (500, 501)]

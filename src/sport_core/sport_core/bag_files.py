@@ -45,9 +45,8 @@ class McapFile:
         if type_name not in self._schemas:
             text = _definition(type_name)[0].encode()
             self._schemas[type_name] = self._writer.register_schema(type_name, "ros2msg", text)
-        return self._writer.register_channel(
-            topic, "cdr", self._schemas[type_name], {"offered_qos_profiles": ""}
-        )
+        unstated = {"offered_qos_profiles": ""}
+        return int(self._writer.register_channel(topic, "cdr", self._schemas[type_name], unstated))
 
     def write(self, topic_id: int, received_ns: int, data: bytes) -> None:
         self._writer.add_message(topic_id, received_ns, data, received_ns)

@@ -197,7 +197,10 @@ def video_frame(bgr: Pixels, time_ns: int) -> av.VideoFrame:
 class VideoWriter:
     """H.264 that keeps each frame's own time."""
 
-    def __init__(self, path: Path, rate_hz: float = 30, bits_per_s: int | None = None) -> None:
+    def __init__(
+        self, path: Path, rate_hz: float = 30, bits_per_s: int | None = None, threads: int = 0
+    ) -> None:
+        """The bytes depend on the number of `threads`; 0 goes by the machine's cores."""
         self._container = av.open(str(path), "w", options={"movflags": "+faststart"})
         quality = {"crf": "22", "preset": "superfast"} if bits_per_s is None else {"b": str(bits_per_s)}
         self._stream: Any = self._container.add_stream(
@@ -205,6 +208,7 @@ class VideoWriter:
         )
         self._stream.codec_context.time_base = TIME_BASE
         self._stream.codec_context.thread_type = "AUTO"
+        self._stream.codec_context.thread_count = threads
         self._first_ns: int | None = None
 
     def write(self, stamp_ns: int, bgr: Pixels) -> None:

@@ -125,9 +125,8 @@ def _publish(source: Path, out: Path, fit: Fit, skipped: dict[str, str]) -> Summ
     figure = Figure(figsize=(9, 8 * camera.height_px / camera.width_px), layout="constrained")
     axis = figure.subplots()
     errors_px = np.linalg.norm(np.concatenate(fit.errors_px), axis=1)
-    dots = axis.scatter(
-        *np.concatenate([v.pixels for v in fit.views]).T, s=8, c=errors_px, vmin=0, rasterized=True
-    )
+    x_px, y_px = np.concatenate([view.pixels for view in fit.views]).T
+    dots = axis.scatter(x_px, y_px, s=8, c=errors_px, vmin=0, rasterized=True)
     axis.set(
         xlim=(0, camera.width_px), ylim=(camera.height_px, 0), aspect=1, xlabel="x (px)", ylabel="y (px)"
     )

@@ -99,7 +99,8 @@ def _fill(folder: Path, journal: Journal) -> None:
 def _write_clip(folder: Path, journal: Journal, docket: Docket, ledger: Ledger) -> list[float]:
     """Also fills the ledger. Returns the times of the clip's frames."""
     context, call, pictured_s = docket.context, docket.call, []
-    with closing(VideoWriter(folder / "clip.mp4", rate_hz=10)) as clip:
+    # On one thread, so that the seal does not depend on how many cores made it.
+    with closing(VideoWriter(folder / "clip.mp4", rate_hz=10, threads=1)) as clip:
         for verdicts, jpeg in journal.entries():
             ledger.add(verdicts)
             if jpeg:

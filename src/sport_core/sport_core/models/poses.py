@@ -43,6 +43,6 @@ class PoseDetector(ObjectDetector):
             same[0] = True
             keypoints = np.average(rows[same, 5:], axis=0, weights=rows[same, 4] ** 4).reshape(-1, 3)
             keypoints[:, :2] = keypoints[:, :2] * stretch + corner
-            people.append(Person(float(rows[0, 4]), box, keypoints))
+            people.append(Person(float(rows[0, 4]), box, np.asarray(keypoints, float)))
             rows = rows[~same]
         return people

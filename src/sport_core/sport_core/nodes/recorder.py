@@ -1,6 +1,7 @@
 """Records topics to a rosbag2 folder."""
 
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from itertools import chain, repeat
@@ -92,7 +93,9 @@ class RecorderNode(SportNode):
             self.get_logger().error(f"recording has stopped: {self._failure}")
 
     def _tidy(self, folder: Path) -> None:
-        chores = [partial(finish_bags, [bag]) for bag in own_bags(folder) if not (bag / METADATA).exists()]
+        chores: list[Callable[[], object]] = [
+            partial(finish_bags, [bag]) for bag in own_bags(folder) if not (bag / METADATA).exists()
+        ]
         for chore in chain(chores, repeat(self._recording.make_room)):
             try:
                 chore()
