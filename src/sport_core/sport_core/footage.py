@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Protocol, TypeVar
 
@@ -18,6 +18,8 @@ from sport_core.sensors import Reading
 IMAGE_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".pgm", ".ppm"}
 VIDEO_SUFFIXES = {".mp4", ".mov", ".m4v", ".mkv", ".avi", ".webm", ".mts", ".m2ts", ".ts", ".mpg"}
 BAG_SUFFIXES = {".mcap", ".db3"}
+MOST_FRAMES, MOST_IMAGES, LONGEST_H, FASTEST_HZ = 10_000_000, 1_000_000, 48, 20_000
+MOST_WITH_ONE_STAMP = 30
 CLOCK_JUMP_NS = to_ns(1.0)
 """A stamp this far behind the last is a new clock; one less far is a stray frame."""
 
@@ -77,11 +79,13 @@ class Footage:
         else:
             frames = video = Chapters(recording_files(path), settings.capture_fps)
             self.frame_count, self.readings = video.frame_count, video.readings
+            _check_length(path, 0, sum(each.duration_ns for each in video.videos))
+        _check_length(path, self.frame_count or 0, 0)
         rest = with_readings(frames, self.readings())
         first = next(rest, None)
         if first is None:
             raise InputError(path, "holds no frames")
-        self._frames, self.size = chain([first], rest), first.picture.size
+        self._frames, self._first_ns, self.size = chain([first], rest), first.stamp_ns, first.picture.size
 
     @cached_property
     def camera(self) -> Camera:
@@ -93,16 +97,28 @@ class Footage:
             if frame.picture.size != self.size:
                 sizes = "{}x{} to {}x{}".format(*self.size, *frame.picture.size)
                 raise InputError(self.path, f"the picture changes from {sizes} at frame {index}")
+            _check_length(self.path, index + 1, span_ns := frame.stamp_ns - self._first_ns)
+            if index > 100 + FASTEST_HZ * to_s(span_ns):
+                raise InputError(self.path, f"by its stamps it has more than {FASTEST_HZ:,} frames a second")
             yield frame
 
 
+def _check_length(path: Path, frames: int, span_ns: int) -> None:
+    if frames > MOST_FRAMES:
+        raise InputError(path, f"has more than {MOST_FRAMES:,} frames, the limit for one recording")
+    if to_s(span_ns) > LONGEST_H * 3600:
+        raise InputError(path, f"spans more than {LONGEST_H} hours, the limit for one recording")
+
+
 def increasing(items: Iterable[T], source: Path) -> Iterator[T]:
-    """Without strays whose stamps are late. A new clock is refused."""
-    last_ns = None
+    """Without strays whose stamps are late. A new clock is refused, and so is one that has stopped."""
+    last_ns, alike = None, 0
     for index, item in enumerate(items):
         if last_ns is None or item.stamp_ns > last_ns:
-            last_ns = item.stamp_ns
+            last_ns, alike = item.stamp_ns, 1
             yield item
+        elif (alike := alike + (item.stamp_ns == last_ns)) > MOST_WITH_ONE_STAMP:
+            raise InputError(source, f"its stamps stand still at frame {index}")
         elif last_ns - item.stamp_ns > CLOCK_JUMP_NS:
             raise InputError(
                 source, f"time jumps back {to_s(last_ns - item.stamp_ns):.1f} s at frame {index}"
@@ -112,9 +128,9 @@ def increasing(items: Iterable[T], source: Path) -> Iterator[T]:
 def is_bag(path: Path) -> bool:
     if path.is_dir():
         return (path / "metadata.yaml").exists() or any(
-            file.suffix in BAG_SUFFIXES for file in path.iterdir()
+            file.suffix.lower() in BAG_SUFFIXES for file in path.iterdir()
         )
-    return path.suffix in BAG_SUFFIXES
+    return path.suffix.lower() in BAG_SUFFIXES
 
 
 def is_photo_folder(path: Path) -> bool:
@@ -122,9 +138,15 @@ def is_photo_folder(path: Path) -> bool:
 
 
 def images_in(folder: Path) -> list[Path]:
-    files = [f for f in folder.iterdir() if f.suffix.lower() in IMAGE_SUFFIXES and not f.name.startswith(".")]
+    shown = list(islice((f for f in folder.iterdir() if not f.name.startswith(".")), MOST_IMAGES + 1))
+    if len(shown) > MOST_IMAGES:
+        raise InputError(folder, f"holds more than {MOST_IMAGES:,} files")
+    files = [file for file in shown if file.suffix.lower() in IMAGE_SUFFIXES]
     if not files:
-        raise InputError(folder, "holds neither images nor a bag")
+        phones = any(file.suffix.lower() in (".heic", ".heif") for file in shown)
+        raise InputError(
+            folder, "holds HEIC photos; export them as JPEG" if phones else "holds neither images nor a bag"
+        )
     return in_counting_order(files)
 
 
@@ -137,4 +159,4 @@ def in_counting_order(files: Iterable[Path]) -> list[Path]:
 
 def _stills(files: list[Path], fps: float) -> Iterator[Frame]:
     for index, file in enumerate(files):
-        yield Frame(to_ns(index / fps), EncodedPicture(file.read_bytes(), file))
+        yield Frame(to_ns(index / fps), EncodedPicture.read(file))

@@ -9,9 +9,10 @@ import av
 
 from sport_core import messages
 from sport_core.clock import to_ns
+from sport_core.containers import DECODER_LIMITS
 from sport_core.errors import InputError
 from sport_core.pictures import BgrPicture, Frame, check_size
-from sport_core.video import TIME_BASE, video_frame
+from sport_core.video import TIME_BASE, EncoderFeed
 
 FORMAT = "h264"
 KEYFRAME_EVERY_NS = to_ns(1.0)
@@ -31,16 +32,14 @@ class Encoder:
         codec.options = {"preset": preset, "crf": "21", "forced-idr": "1", "x264-params": prompt, **ceiling}
         self._codec = codec
         self._stamps_ns: dict[int, int] = {}
-        self._first_ns: int | None = None
-        self._key_ns = 0
+        self._feed = EncoderFeed()
+        self._key_ns: int | None = None
 
     def encode(self, frame: Frame) -> Iterator[bytes]:
         """CompressedImage messages. The encoder holds one frame back, to learn how long that lasts."""
-        if self._first_ns is None:
-            self._first_ns = self._key_ns = frame.stamp_ns
-        picture = video_frame(frame.picture.bgr, frame.stamp_ns - self._first_ns)
+        picture = self._feed.frame(frame.stamp_ns, frame.picture.bgr)
         self._stamps_ns[picture.pts or 0] = frame.stamp_ns
-        if frame.stamp_ns >= self._key_ns:
+        if self._key_ns is None or frame.stamp_ns >= self._key_ns:
             picture.pict_type, self._key_ns = av.video.frame.PictureType.I, frame.stamp_ns + KEYFRAME_EVERY_NS
         for packet in self._codec.encode(picture):
             yield messages.encode_compressed(self._stamps_ns.pop(packet.pts), FORMAT, bytes(packet))
@@ -63,10 +62,14 @@ class Decoder:
         if not self.is_video(data):
             yield messages.decode_frame(data, self._type_name, self._source)
             return
-        self._codec = self._codec or av.CodecContext.create(FORMAT, "r")
+        if self._codec is None:
+            self._codec = av.CodecContext.create(FORMAT, "r")
+            self._codec.options = dict(DECODER_LIMITS)
         packet = av.Packet(self._image(data).data.tobytes())
         packet.pts = messages.stamp_of(data)
-        with suppress(av.InvalidDataError):
+        if not packet.size:  # it would end the stream
+            return
+        with suppress(av.FFmpegError):
             for picture in self._codec.decode(packet):
                 check_size((picture.width, picture.height), self._source)
                 if picture.pts is None:

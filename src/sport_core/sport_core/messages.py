@@ -11,6 +11,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Generic, TypeVar, get_args, get_type_hints
 
+import cv2
 import numpy as np
 from rosbags.image import ImageError, image_to_cvimage
 from rosbags.interfaces import Nodetype
@@ -84,8 +85,10 @@ def vector(values: Iterable[float], kind: str = "Vector3") -> Any:
     return make(f"geometry_msgs/msg/{kind}", **dict(zip("xyzw", map(float, values), strict=False)))
 
 
-def stamp_of(data: bytes) -> int:
+def stamp_of(data: bytes, source: object = "a message") -> int:
     """The stamp of a message that begins with a header, without reading the rest."""
+    if len(data) < 12:
+        raise InputError(source, "a message is too short to have a stamp")
     seconds, nanoseconds = struct.unpack_from("<iI" if data[1] else ">iI", data, 4)
     return int(seconds * NS_PER_S + nanoseconds)
 
@@ -104,7 +107,10 @@ class Codec(Generic[T]):
 
     def decode(self, data: bytes) -> T:
         message = deserialised(data, self.type_name, self.topic)
-        value: T = _from_message(message, self.kind, stamp_of(data) if hasattr(message, "header") else 0)
+        try:
+            value: T = _from_message(message, self.kind, stamp_of(data) if hasattr(message, "header") else 0)
+        except ValueError:  # the class checks its fields
+            raise InputError(self.topic, f"a {self.type_name} message with impossible values") from None
         return value
 
 
@@ -182,10 +188,17 @@ def decode_frame(data: bytes, type_name: str, source: object) -> Frame:
         return Frame(stamp_of(data), EncodedPicture(image.data.tobytes(), source))
     check_size((image.width, image.height), source)
     try:
-        pixels: Any = image_to_cvimage(_without_row_padding(image), "bgr8")
-    except (ImageError, TypeError, ValueError) as error:
+        pixels: Any = image_to_cvimage(_without_row_padding(_as_laid_out(image)), "bgr8")
+    except (ImageError, TypeError, ValueError, cv2.error) as error:
         raise InputError(source, f"cannot read a '{image.encoding}' image: {error}") from None
     return Frame(stamp_of(data), BgrPicture(pixels))
+
+
+def _as_laid_out(image: Any) -> Any:
+    """rosbags-image takes the height of NV12 to count its chroma rows too, and 8UC1 to have no colours."""
+    if image.encoding in ("nv12", "nv21") and len(image.data) > image.step * image.height:
+        return replace(image, height=image.height * 3 // 2)
+    return replace(image, encoding="mono8") if image.encoding == "8UC1" else image
 
 
 def _without_row_padding(image: Any) -> Any:

@@ -4,16 +4,20 @@ Turning a 1080p frame into BGR costs about as much as decoding it, and most fram
 their luma and a few small crops.
 """
 
+import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from io import BytesIO
+from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
+from PIL import ExifTags, Image
 
 from sport_core.boxes import Box
 from sport_core.errors import InputError
@@ -22,13 +26,32 @@ from sport_core.sensors import Reading, SensorLog
 Pixels = NDArray[np.uint8]
 
 MAX_SIDE_PX = 8192
+MOST_IMAGE_BYTES = 300_000_000
 JPEG_QUALITY = 90
+STILL_FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP", "PPM")
+_SIDES = f"each side must be from 16 to {MAX_SIDE_PX} px"
+_UPRIGHTINGS: dict[int, Callable[[Pixels], object]] = {  # by EXIF's number for an orientation
+    2: lambda pixels: cv2.flip(pixels, 1),
+    3: lambda pixels: cv2.rotate(pixels, cv2.ROTATE_180),
+    4: lambda pixels: cv2.flip(pixels, 0),
+    5: lambda pixels: cv2.transpose(pixels),
+    6: lambda pixels: cv2.rotate(pixels, cv2.ROTATE_90_CLOCKWISE),
+    7: lambda pixels: cv2.flip(cv2.transpose(pixels), -1),
+    8: lambda pixels: cv2.rotate(pixels, cv2.ROTATE_90_COUNTERCLOCKWISE),
+}
+
+warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)  # our own limit is lower
+warnings.filterwarnings("ignore", module="PIL.TiffImagePlugin")  # of broken EXIF tags
+cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_FATAL)  # we name a damaged image ourselves
 
 
 def check_size(size: tuple[int, int], source: object) -> None:
     if not 16 <= min(size) <= max(size) <= MAX_SIDE_PX:
-        limits = f"each side must be from 16 to {MAX_SIDE_PX} px"
-        raise InputError(source, f"the picture is {size[0]}x{size[1]}; {limits}")
+        raise InputError(source, f"the picture is {size[0]}x{size[1]}; {_SIDES}")
+
+
+def upright(pixels: Pixels, orientation: int) -> Pixels:
+    return np.asarray(_UPRIGHTINGS[orientation](pixels)) if orientation in _UPRIGHTINGS else pixels
 
 
 def resized(pixels: Pixels, size: tuple[int, int]) -> Pixels:
@@ -75,25 +98,51 @@ class BgrPicture(Picture):
         return self._pixels
 
 
+def _orientation(exif: bytes | None) -> int:
+    tags = Image.Exif()
+    with suppress(Exception):  # editors leave tags broken in every way, and the picture is none the worse
+        tags.load(exif or b"")
+        if (orientation := tags.get(ExifTags.Base.Orientation)) in _UPRIGHTINGS:
+            return int(orientation)
+    return 1
+
+
 class EncodedPicture(Picture):
     """A JPEG, PNG or other still, decoded when it is first looked at."""
 
     def __init__(self, data: bytes, source: object) -> None:
         self._data, self._source = data, source
         try:
-            with Image.open(BytesIO(data)) as image:
-                self._format = str(image.format).lower()
-                turned = self._format == "jpeg" and image.getexif().get(0x0112, 1) > 4
-                self.size = image.size[::-1] if turned else image.size
-        except (OSError, Image.DecompressionBombError):
+            with Image.open(BytesIO(data), formats=STILL_FORMATS) as image:
+                # A JPEG with a preview inside is an MPO to Pillow. Both libraries turn a TIFF unasked.
+                self._format = str(image.format).lower().replace("mpo", "jpeg")
+                self._orientation = _orientation(image.info.get("exif"))
+                self.size = image.size[::-1] if self._orientation > 4 else image.size
+        except Image.DecompressionBombError:
+            raise InputError(source, f"the picture is too large; {_SIDES}") from None
+        except (OSError, ValueError):
             raise InputError(source, "not a readable image") from None
         check_size(self.size, source)
 
+    @classmethod
+    def read(cls, path: Path) -> "EncodedPicture":
+        if path.stat().st_size > MOST_IMAGE_BYTES:
+            raise InputError(path, f"larger than {MOST_IMAGE_BYTES // 10**6} MB, the limit for an image")
+        return cls(path.read_bytes(), path)
+
     def _decoded(self, flags: int) -> Pixels:
-        pixels = cv2.imdecode(np.frombuffer(self._data, np.uint8), flags)
-        if pixels is None or pixels.shape[1::-1] != self.size:
-            raise InputError(self._source, "the image is damaged or cut short")
-        return np.asarray(pixels)
+        with suppress(cv2.error, OSError, SyntaxError):
+            if self._format == "png":  # libpng would print its own complaint
+                Image.open(BytesIO(self._data)).verify()
+            stored: Any = cv2.imdecode(
+                np.frombuffer(self._data, np.uint8), flags | cv2.IMREAD_IGNORE_ORIENTATION
+            )
+            if (
+                stored is not None
+                and (pixels := upright(stored, self._orientation)).shape[1::-1] == self.size
+            ):
+                return pixels
+        raise InputError(self._source, "the image is damaged or cut short")
 
     @cached_property
     def bgr(self) -> Pixels:
