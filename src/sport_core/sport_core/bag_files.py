@@ -1,30 +1,22 @@
-"""The files of a bag: written so that what was flushed survives a power cut, and read after one."""
+"""The files of a bag: written so that what was flushed survives a power cut, and finished after one."""
 
-import io
 import os
 import sqlite3
-import struct
-from contextlib import closing, suppress
-from functools import cache, lru_cache
+from contextlib import closing
+from functools import cache
 from pathlib import Path
-from typing import Any, Final
+from typing import Any
 
 import yaml
-from mcap.records import Chunk, DataEnd
-from mcap.stream_reader import StreamReader, breakup_chunk
 from mcap.writer import CompressionType, Writer
-from rosbags.rosbag2 import Reader
 from rosbags.rosbag2.storage_sqlite3 import Sqlite3Writer
 
+from sport_core.bag_reading import ending_after, opened, sound_bytes_of
 from sport_core.disk import flush, write_whole
 from sport_core.footage import BAG_SUFFIXES, in_counting_order
 from sport_core.messages import typestore
 
 METADATA, METADATA_VERSION = "metadata.yaml", 8  # Humble cannot read 9
-MCAP_MAGIC: Final = b"\x89MCAP0\r\n"
-MCAP_HEADER = MCAP_MAGIC + struct.pack("<BQI4sI", 0x01, 12, 4, b"ros2", 0)
-MCAP_END = struct.pack("<BQI", 0x0F, 4, 0) + struct.pack("<BQQQI", 0x02, 20, 0, 0, 0) + MCAP_MAGIC
-"""The end of the data, and a footer that points to no index."""
 
 
 @cache
@@ -94,75 +86,8 @@ STORAGES: dict[str, type[McapFile | SqliteFile]] = {"mcap": McapFile, "sqlite3":
 
 def files_of(folder: Path) -> list[Path]:
     """A file that was cut off before its first byte holds nothing."""
-    return in_counting_order(f for f in folder.iterdir() if f.suffix in BAG_SUFFIXES and f.stat().st_size)
-
-
-@lru_cache(maxsize=64)
-def _sound_bytes(path: Path, size: int) -> int | None:
-    """How much of an MCAP file is whole; None if it was finished."""
-    with path.open("rb") as file:
-        file.seek(max(size - len(MCAP_MAGIC), len(MCAP_MAGIC)))
-        if file.read() == MCAP_MAGIC:
-            return None
-        file.seek(0)
-        if not MCAP_MAGIC.startswith(file.read(len(MCAP_MAGIC)).rstrip(b"\0")):
-            raise ValueError(f"{path.name} is no MCAP file")
-        file.seek(0)
-        sound = 0
-        with suppress(Exception):  # a torn end provokes any error
-            for record in StreamReader(file, emit_chunks=True).records:
-                if isinstance(record, Chunk):
-                    breakup_chunk(record, validate_crc=True)
-                elif isinstance(record, DataEnd):
-                    break
-                sound = file.tell() if file.tell() <= size else sound
-        return sound
-
-
-class _AsIfFinished(io.RawIOBase):
-    """An MCAP file's sound bytes and then an end, as both a path and an open file to rosbags."""
-
-    suffix = McapFile.SUFFIX
-
-    def __init__(self, path: Path, sound_bytes: int) -> None:
-        self._file, self._sound, self._at = path.open("rb"), sound_bytes, 0
-        self._end = MCAP_END if sound_bytes else MCAP_HEADER + MCAP_END
-
-    def exists(self) -> bool:
-        return True
-
-    def is_dir(self) -> bool:
-        return False
-
-    def open(self, _mode: str) -> "_AsIfFinished":
-        return self
-
-    def seek(self, offset: int, whence: int = 0) -> int:
-        self._at = offset + (0, self._at, self._sound + len(self._end))[whence]
-        return self._at
-
-    def readinto(self, buffer: Any) -> int:
-        self._file.seek(self._at)
-        data = self._file.read(max(min(len(buffer), self._sound - self._at), 0))
-        data += self._end[max(self._at - self._sound, 0) :][: len(buffer) - len(data)]
-        buffer[: len(data)] = data
-        self._at += len(data)
-        return len(data)
-
-    def close(self) -> None:
-        self._file.close()
-
-
-def file_reader(path: Path) -> Reader | None:
-    """For one file, however it ended; None if it holds nothing. An MCAP file is not altered."""
-    if path.suffix == McapFile.SUFFIX:
-        sound_bytes = _sound_bytes(path, path.stat().st_size)
-        whole: Any = path if sound_bytes is None else _AsIfFinished(path, sound_bytes)
-        return Reader(whole)
-    if path.with_name(f"{path.name}-journal").exists():  # SQLite takes back a half-made commit
-        with closing(sqlite3.connect(path)) as database:
-            database.execute("PRAGMA schema_version")
-    return Reader(path) if path.stat().st_size else None
+    files = (f for f in folder.iterdir() if f.suffix.lower() in BAG_SUFFIXES and not f.name.startswith("._"))
+    return in_counting_order(file for file in files if file.stat().st_size)
 
 
 def finish(folder: Path) -> None:
@@ -170,16 +95,16 @@ def finish(folder: Path) -> None:
     topics: dict[str, dict[str, Any]] = {}
     files = []
     for path in files_of(folder):
-        if path.suffix == McapFile.SUFFIX and (sound := _sound_bytes(path, path.stat().st_size)) is not None:
+        if path.suffix == McapFile.SUFFIX and (sound := sound_bytes_of(path)) is not None:
             os.truncate(path, sound)
             with path.open("ab") as file:
-                file.write(MCAP_END if sound else MCAP_HEADER + MCAP_END)
+                file.write(ending_after(sound))
             flush(path)
-        if (opened := file_reader(path)) is None:
-            continue
-        with opened as reader:
-            count = reader.message_count
-            span_ns = (reader.start_time, reader.end_time - 1) if count else (0, 0)
+        with opened(path) as reader:
+            if reader is None:
+                continue
+            count = reader.metadata.message_count
+            span_ns = (reader.metadata.start_time, reader.metadata.end_time - 1) if count else (0, 0)
             files.append({"path": path.name, **_extent(*span_ns, count)})
             for each in reader.connections:
                 about = {"name": each.topic, "type": each.msgtype, "serialization_format": "cdr"}

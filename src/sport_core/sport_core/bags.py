@@ -2,19 +2,18 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Callable, Collection, Generator, Iterable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from rosbags.rosbag2 import Reader
-
-from sport_core import bag_files, messages
+from sport_core import bag_files, bag_reading, messages
 from sport_core.camera import Camera
 from sport_core.disk import flush
 from sport_core.errors import InputError
+from sport_core.footage import BAG_SUFFIXES
 from sport_core.h264 import Decoder
 from sport_core.pictures import Frame
 from sport_core.sensors import Reading
@@ -40,44 +39,55 @@ class Bag:
         self.path = path
         self.types: dict[str, str] = {}
         self.counts: dict[str, int] = Counter()
-        with self._readers() as readers:
-            for reader in readers:
-                self.types |= {c.topic: c.msgtype for c in reader.connections if c.msgcount}
-                for name, topic in reader.topics.items():
-                    self.counts[name] += topic.msgcount
+        self._metadata: bag_reading.Metadata | None = None
+        if not path.exists():
+            raise InputError(path, "No such file or directory")
+        with self._damage_named():
+            if (path / bag_files.METADATA).exists():
+                self._metadata = bag_reading.Metadata.read(path / bag_files.METADATA)
+                self._files = self._metadata.files
+            else:
+                self._files = bag_files.files_of(path) if path.is_dir() else [path]
+                if not self._files or self._files[0].suffix.lower() not in BAG_SUFFIXES:
+                    raise ValueError("it has no .mcap or .db3 file")
+            for storage in self._storages():
+                for each in storage.connections:
+                    self.counts[each.topic] += each.msgcount
+                    # Only a type's name is taken. The definitions in a bag would have to become code.
+                    self.types |= {str(each.topic): str(each.msgtype)} if each.msgcount else {}
+        for topic, promised in self._metadata.counts.items() if self._metadata else ():
+            self.counts[topic] = max(self.counts[topic], promised)
 
     @contextmanager
-    def _readers(self) -> Iterator[Iterator[Reader]]:
-        def opened() -> Generator[Reader, None, None]:
-            if (self.path / bag_files.METADATA).exists():
-                readers: Iterable[Reader | None] = [Reader(self.path)]
-            elif files := bag_files.files_of(self.path) if self.path.is_dir() else [self.path]:
-                readers = map(bag_files.file_reader, files)
-            else:
-                raise ValueError("it has no .mcap or .db3 file")
-            for each in filter(None, readers):
-                with each as reader:
-                    yield reader
-
-        if not self.path.exists():
-            raise InputError(self.path, "No such file or directory")
+    def _damage_named(self) -> Iterator[None]:
         try:
-            with closing(opened()) as readers:
-                yield readers
+            yield
+        except InputError:
+            raise
         except Exception as error:  # each storage and compression library has errors of its own
-            raise InputError(self.path, f"not a readable bag: {error}") from None
+            raise InputError(
+                self.path, f"not a readable bag: {str(error)[:200] or 'it is damaged'}"
+            ) from None
+
+    def _packed_by(self, mode: str) -> bool:
+        return self._metadata is not None and self._metadata.compression_mode == mode
+
+    def _storages(self) -> Iterator[bag_reading.Storage]:
+        for file in self._files:
+            with bag_reading.opened(file, self._metadata is not None, self._packed_by("file")) as storage:
+                yield from filter(None, [storage])
 
     def records(self, topics: Collection[str]) -> Iterator[Record]:
-        with self._readers() as readers:
-            read = 0
-            for reader in readers:
-                # Given the folder's connections, rosbags yields nothing from a file whose QoS
-                # differs from that in metadata.yaml, as it does in some of rosbag2's own bags.
-                files = getattr(reader.storage, "storages", [reader.storage])
-                if connections := [c for file in files for c in file.connections if c.topic in topics]:
-                    for connection, received_ns, data in reader.messages(connections):
+        read, packed = 0, self._packed_by("message")
+        with self._damage_named():
+            for storage in self._storages() if topics else ():
+                if connections := [each for each in storage.connections if each.topic in topics]:
+                    for connection, received_ns, data in bag_reading.messages_in(storage, connections):
                         read += 1
-                        yield Record(connection.topic, received_ns, bytes(data))
+                        if not isinstance(data, bytes):  # any value may stand in any column of SQLite
+                            raise ValueError("a message is damaged")
+                        data = bag_reading.unpacked_message(data) if packed else data
+                        yield Record(connection.topic, int(received_ns), data)
             if read < (promised := sum(self.counts[topic] for topic in topics)):
                 raise ValueError(f"it ends after {read} of {promised} messages")
 
@@ -139,7 +149,7 @@ class Bag:
         """Those whose stamps are `wanted`; of a video, from the first keyframe in each run of those."""
         decoder = None
         for record in self.records([image_topic]):
-            if wanted(messages.stamp_of(record.data)):
+            if wanted(messages.stamp_of(record.data, self.path)):
                 decoder = decoder or Decoder(self.types[image_topic], self.path)
                 yield from decoder.decode(record.data)
             else:
