@@ -1,12 +1,10 @@
-import struct
 from datetime import datetime, timezone
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
+from binary_files import gps9, imu, payload
 from helpers import texture, write_video
 from sport_core import gpmf
 from sport_core.chapters import Chapters, recording_files
@@ -15,23 +13,6 @@ from sport_core.footage import Footage
 from sport_core.footage_settings import FootageSettings
 from sport_core.sensors import Fix, ImuSample
 from sport_core.video import VideoFile
-
-
-def item(key, letter, size, data):
-    return struct.pack(">4scBH", key, letter, size, len(data) // size) + data + b"\0" * (-len(data) % 4)
-
-
-def payload(*streams):
-    return item(b"DEVC", b"\0", 1, b"".join(item(b"STRM", b"\0", 1, stream) for stream in streams))
-
-
-def imu(order, force, turn):
-    return [
-        item(b"ORIN", b"c", 3, order)
-        + item(b"SCAL", b"s", 2, b"\0\x64")
-        + item(key, b"s", 6, struct.pack(">3h", *v) * 4)
-        for key, v in ((b"ACCL", force), (b"GYRO", turn))
-    ]
 
 
 def test_a_real_file_gives_every_frame_and_its_sensors_on_the_videos_clock(real_data):
@@ -85,26 +66,9 @@ def test_a_camera_hung_upside_down_reads_as_its_upright_picture():
 
 
 def test_newer_receivers_give_place_and_time():
-    scales = struct.pack(">9l", 10**7, 10**7, 1000, 1000, 100, 1, 1000, 100, 1)
-    rows = [struct.pack(">7l2H", 505_000_000, 40_000_000, 0, 0, 0, 366, 60_000, 150, lock) for lock in (3, 0)]
-    gps = (
-        item(b"TYPE", b"c", 1, b"lllllllSS")
-        + item(b"SCAL", b"l", 4, scales)
-        + item(b"GPS9", b"?", 32, b"".join(rows))
-    )
-    payloads = [gpmf.Payload.parse(10, 1, payload(gps))]
+    payloads = [gpmf.Payload.parse(10, 1, payload(gps9()))]
     assert list(gpmf.readings(payloads)) == [Fix(10**10, 50.5, 4.0)]
     assert gpmf.start_time(payloads) == datetime(2001, 1, 1, 0, 0, 50, tzinfo=timezone.utc)
-
-
-@settings(derandomize=True, max_examples=200, deadline=None)
-@given(st.dictionaries(st.integers(0, 143), st.integers(0, 255), max_size=4), st.integers(0, 144))
-def test_a_damaged_payload_gives_finite_readings_or_none(changes, length):
-    data = bytearray(payload(*imu(b"ZXY", (980, 0, 0), (1, 2, 3))).ljust(144, b"\0"))
-    for place, value in changes.items():
-        data[place] = value
-    for each in (bytes(data), bytes(data[:length])):
-        assert all(np.isfinite(r[1:]).all() for r in gpmf.readings([gpmf.Payload.parse(0, 1, each)]))
 
 
 @pytest.mark.parametrize(

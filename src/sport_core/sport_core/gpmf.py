@@ -121,6 +121,8 @@ def _imu(payload: Payload, clock: _Clock) -> list[Reading]:
     if not {"ACCL", "GYRO"} <= payload.streams.keys():
         return []
     force, turn = (_optical(payload.streams[key], key) for key in ("ACCL", "GYRO"))
+    if not (len(force) and len(turn)):
+        return []
     times_s, force_s = clock.times_s("GYRO", len(turn)), clock.times_s("ACCL", len(force))
     force = np.column_stack([np.interp(times_s, force_s, axis) for axis in force.T])
     if force[:, 1].mean() > UPSIDE_DOWN_M_S2:  # hung under the saddle: the picture is turned, the IMU is not

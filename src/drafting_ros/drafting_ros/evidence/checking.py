@@ -36,7 +36,7 @@ def recording_hash(folder: Path) -> str | None:
     """Of the recording that an evidence folder was made from."""
     try:
         return str(json.loads((folder / "call.json").read_bytes())["settings"]["input_sha256"])
-    except (OSError, ValueError, LookupError, TypeError):
+    except (OSError, ValueError, LookupError, TypeError, RecursionError):
         return None
 
 
@@ -45,5 +45,5 @@ def _recorded_seals(result: Path) -> dict[str, str]:
     try:
         calls = json.loads((result / "summary.json").read_bytes())["violations"]
         return {Path(call["evidence"]).name: call["seal"] for call in calls if "evidence" in call}
-    except (OSError, ValueError, LookupError, TypeError):
+    except (OSError, ValueError, LookupError, TypeError, RecursionError):
         return {}

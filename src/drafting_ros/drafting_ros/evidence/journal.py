@@ -1,10 +1,10 @@
 """One call's raw evidence, in an SQLite file so that whatever was committed survives a power cut."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, TypeAdapter
 
@@ -16,6 +16,8 @@ from sport_core.errors import InputError
 
 SUFFIX = ".journal"
 VERDICTS = TypeAdapter(Verdicts)
+JPEG: TypeAdapter[bytes | None] = TypeAdapter(bytes | None)
+T = TypeVar("T")
 
 Entry = tuple[Verdicts, bytes | None]
 """A frame's verdicts, and its JPEG if it is part of the clip."""
@@ -62,6 +64,16 @@ class Journal:
         except sqlite3.Error as error:
             raise InputError(self.path, f"the journal cannot be used: {error}") from None
 
+    def _rows(self, query: str, parse: Callable[[str | bytes], T]) -> Iterator[tuple[T, bytes | None]]:
+        if not self.path.is_file():  # SQLite would make one
+            raise InputError(self.path, "No such file or directory")
+        try:
+            with self._transaction() as database:
+                for text, jpeg in database.execute(query):
+                    yield parse(text), JPEG.validate_python(jpeg, strict=True)
+        except ValueError:
+            raise InputError(self.path, "the journal is damaged") from None
+
     def begin(self, docket: Docket, still: bytes | None, entries: Iterable[Entry]) -> None:
         with self._transaction() as database:
             database.execute("CREATE TABLE docket (json TEXT, still BLOB)")
@@ -80,11 +92,10 @@ class Journal:
 
     def docket(self) -> tuple[Docket, bytes | None]:
         """And the rider's best still."""
-        with self._transaction() as database:
-            text, still = database.execute("SELECT json, still FROM docket").fetchone()
-        return Docket.model_validate_json(text), still
+        rows = list(self._rows("SELECT json, still FROM docket LIMIT 1", Docket.model_validate_json))
+        if not rows:
+            raise InputError(self.path, "the journal is damaged: it names no call")
+        return rows[0]
 
     def entries(self) -> Iterator[Entry]:
-        with self._transaction() as database:
-            for text, jpeg in database.execute("SELECT verdicts, jpeg FROM frames ORDER BY rowid"):
-                yield VERDICTS.validate_json(text), jpeg
+        return self._rows("SELECT verdicts, jpeg FROM frames ORDER BY rowid", VERDICTS.validate_json)

@@ -1,9 +1,10 @@
 """Scans from PointCloud2 messages, and from a Velodyne's packets in a bag or a pcap file."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
@@ -17,7 +18,9 @@ CLOUD = "sensor_msgs/msg/PointCloud2"
 FRAME = "velodyne"
 FIELD_TYPES = dict(enumerate(("i1", "u1", "i2", "u2", "i4", "u4", "f4", "f8"), 1))
 TIME_FIELDS = {"time": 1.0, "t": 1e-9, "time_stamp": 1e-9, "timestamp": 1.0}  # by the driver, and their units
-MOST_POINTS = 2_000_000
+MOST_POINTS, MOST_PACKETS = 2_000_000, 5_000  # of one turn
+PACKET_BYTES = 1206
+UDP_LENGTH = (8 + PACKET_BYTES).to_bytes(2, "big")
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,8 @@ def decode_cloud(data: bytes, source: object) -> Scan:
     def column(name: str) -> Floats:
         kind = "<>"[cloud.is_bigendian] + FIELD_TYPES[fields[name].datatype]
         shape, steps = (cloud.height, cloud.width), (cloud.row_step, cloud.point_step)
-        return np.ndarray(shape, kind, cloud.data, fields[name].offset, steps).ravel().astype(float)
+        with np.errstate(invalid="ignore"):  # some drivers mark a missing return with a signalling NaN
+            return np.ndarray(shape, kind, cloud.data, fields[name].offset, steps).ravel().astype(float)
 
     if not cloud.width * cloud.height:
         return Scan(stamp_ns, np.empty((0, 3)), np.empty(0), cloud.header.frame_id)
@@ -93,6 +97,7 @@ def read_scans(path: Path, topic: str | None = None) -> Iterator[Scan]:
     decoder = velodyne.ScanDecoder(velodyne.Config())
     for record in bag.records(choices):
         packets = messages.deserialised(record.data, messages.VELODYNE_SCAN, path).packets
+        _check_turn(len(packets), path)
         stamped = (velodyne.VelodynePacket(p.stamp.sec + p.stamp.nanosec / NS_PER_S, p.data) for p in packets)
         try:
             yield from [_scan_of(*decoder.decode(velodyne.PacketVector(list(stamped))))] if packets else []
@@ -100,15 +105,45 @@ def read_scans(path: Path, topic: str | None = None) -> Iterator[Scan]:
             raise InputError(path, f"its packets cannot be decoded: {error}") from None
 
 
+def _check_turn(packets: int, path: Path) -> None:
+    if packets > MOST_PACKETS:
+        raise InputError(path, f"a turn of the LiDAR has more than {MOST_PACKETS:,} packets")
+
+
 def _from_pcap(path: Path) -> Iterator[Scan]:
-    velodyne = _decoder(path)
+    velodyne, waiting = _decoder(path), 0
     with path.open("rb") as file:
         try:
-            yield from (_scan_of(*each) for each in velodyne.read_pcap(file))
+            config = velodyne.Config()
+            with suppress(
+                Exception
+            ):  # an HDL-64E alone sends its calibration; else the packets name the model
+                config.model, config.calibration = velodyne.hdl64e.detect_hdl64e(file)
+            decoder = velodyne.StreamDecoder(config)
+            for stamp_s, packet in _packets(file):
+                _check_turn(waiting := waiting + 1, path)
+                if turn := decoder.decode(stamp_s, packet):
+                    waiting = 0
+                    yield _scan_of(*turn)
+            if turn := decoder.finish():
+                yield _scan_of(*turn)
+        except InputError:
+            raise
         except Exception as error:  # the capture's reader and the decoder have errors of their own
-            raise InputError(
-                path, f"not a readable capture of a Velodyne: {error or 'it is cut short'}"
-            ) from None
+            cause = str(error) or "it is damaged"
+            raise InputError(path, f"not a readable capture of a Velodyne: {cause}") from None
+
+
+def _packets(file: BinaryIO) -> Iterator[tuple[float, bytes]]:
+    """From pcap or pcapng, whatever the link's headers. A capture that was killed ends inside a packet."""
+    import dpkt  # type: ignore[import-untyped]
+
+    file.seek(0)
+    capture = dpkt.pcap.UniversalReader(file)
+    with suppress(dpkt.NeedData):
+        for stamp_s, frame in capture:
+            if frame[-PACKET_BYTES - 4 : -PACKET_BYTES - 2] == UDP_LENGTH:
+                yield float(stamp_s), frame[-PACKET_BYTES:]
 
 
 def _scan_of(stamp: Any, rows: Any) -> Scan:
