@@ -48,6 +48,10 @@ def verify(folder: Path) -> str:
     for name in sorted(present | hashes.keys()):
         if name not in present or name not in hashes:
             raise InputError(folder / name, "was added after sealing" if name in present else "is missing")
+        if (folder / name).is_symlink() or not (
+            folder / name
+        ).is_file():  # it could lead anywhere, or never end
+            raise InputError(folder / name, "is not a plain file")
         if sha256(folder / name) != hashes[name]:
             raise InputError(folder / name, "has changed since it was sealed")
     return sha256(manifest)

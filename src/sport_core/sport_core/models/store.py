@@ -15,6 +15,11 @@ from sport_core.errors import InputError
 
 DETR = "facebook/detr-resnet-50"
 EXPORT_VERSION = 1  # part of the cache key: raise it when an export changes
+# With -m, the working folder would come first on the path, and a torch.py among the recordings would run.
+_EXPORT = (
+    "import sys; sys.path[:] = filter(None, sys.path); import runpy; "
+    "runpy.run_module('sport_core.models.export', run_name='__main__')"
+)
 
 
 class ModelCard(BaseModel):
@@ -43,7 +48,10 @@ def exported(model: str) -> tuple[Path, ModelCard]:
         with FileLock(folder.parent / "export.lock"):
             if not card.exists():
                 _export(model, folder)
-    return folder / "model.onnx", ModelCard.model_validate_json(card.read_bytes())
+    try:
+        return folder / "model.onnx", ModelCard.model_validate_json(card.read_bytes())
+    except ValueError:
+        raise InputError(folder, "this exported model is damaged; delete the folder") from None
 
 
 def _fingerprint(model: str) -> str:
@@ -51,7 +59,9 @@ def _fingerprint(model: str) -> str:
     digest = hashlib.sha256(f"{EXPORT_VERSION} {'' if path.exists() else model}".encode())
     for file in sorted(path.iterdir()) if path.is_dir() else [path]:
         if file.is_file():
-            digest.update(file.read_bytes())
+            with file.open("rb") as weights:
+                while block := weights.read(1 << 20):
+                    digest.update(block)
     return digest.hexdigest()[:16]
 
 
@@ -59,7 +69,7 @@ def _export(model: str, folder: Path) -> None:
     # A process of its own keeps PyTorch's memory, threads and chatter out of the pipeline.
     if sys.stderr.isatty():
         print(f"Preparing the model {model}; this happens once.", file=sys.stderr)
-    command = [sys.executable, "-m", "sport_core.models.export", model, str(folder)]
+    command = [sys.executable, "-c", _EXPORT, model, str(folder)]
     result = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
     if result.returncode:
         raise InputError(model, (result.stderr.strip().splitlines() or ["the export was killed"])[-1])
