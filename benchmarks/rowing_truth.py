@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from rowing_ros.files.peach import PeachExport
-from rowing_ros.files.sheet import Sheet
 from rowing_ros.gathering import with_boat_sensor
 from rowing_ros.simulation import on_another_clock
 from rowing_ros.squad import Seating, rower_segments
+from sport_core.sheet import Sheet
 
 
 def vendor_errors(outing):

@@ -10,9 +10,11 @@ from armtrack_ros import body
 from sport_core.boxes import Box
 from sport_core.camera import Floats
 from sport_core.errors import InputError
+from sport_core.sheet import Sheet
 from sport_core.tables import Table
 
 JOINT_COLUMNS = [f"{joint}_{axis}_px" for joint in body.JOINTS for axis in "xy"]
+MOST_BYTES = 50_000_000
 MARGIN = 0.12
 """Of the arm's length, around its joints: their flesh and the hand."""
 CORRECT_OVERLAP = 0.5
@@ -23,9 +25,8 @@ Arms = Mapping[int, Floats]
 
 
 def read_arms(path: Path) -> Arms:
-    table, arms = Table(path, ["frame", *JOINT_COLUMNS]), {}
-    for cells in table:
-        frame, *values = map(table.number, cells)
+    table, arms = Table(Sheet(path, MOST_BYTES), ["frame", *JOINT_COLUMNS]), {}
+    for frame, *values in table.numbers():
         if not (frame >= 0 and frame.is_integer()) or frame in arms:
             raise table.error("each frame needs a whole number of its own, counted from 0")
         arms[int(frame)] = np.reshape(values, (3, 2))

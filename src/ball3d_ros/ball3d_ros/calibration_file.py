@@ -4,14 +4,14 @@ from pathlib import Path
 from typing import Literal
 
 import numpy as np
-from pydantic import BaseModel, Field, FiniteFloat, PositiveInt
+from pydantic import BaseModel, Field, FiniteFloat
 from scipy.spatial.transform import Rotation
 
 from ball3d_ros.calibration import Calibration
 from ball3d_ros.landmarks import Scale
 from ball3d_ros.motion import Flight
 from ball3d_ros.rig import Station
-from sport_core.camera import Camera
+from sport_core.camera import Camera, Side
 from sport_core.errors import InputError
 from sport_core.results import as_json
 from sport_core.settings import read_yaml, validated
@@ -20,7 +20,7 @@ Vector = tuple[FiniteFloat, FiniteFloat, FiniteFloat]
 
 
 class _Station(BaseModel):
-    size_px: tuple[PositiveInt, PositiveInt]
+    size_px: tuple[Side, Side]
     camera_matrix: list[FiniteFloat]
     distortion_model: str
     distortion_coefficients: list[FiniteFloat]

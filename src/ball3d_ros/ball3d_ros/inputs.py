@@ -1,9 +1,9 @@
 """Files to views and landmarks."""
 
 import re
-from array import array
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -110,10 +110,7 @@ def open_sources(pairs: Sequence[Sequence[str | Path]], settings: ViewSettings) 
 
 def _numbers(path: Path, columns: Sequence[str]) -> Floats:
     """The rows in which all of these are known."""
-    table = Table(path, columns)
-    rows = np.array(array("d", (table.number(cell) for row in table for cell in row))).reshape(
-        -1, len(columns)
-    )
+    rows = np.fromiter(chain.from_iterable(Table(path, columns).numbers()), float).reshape(-1, len(columns))
     return np.asarray(rows[np.isfinite(rows).all(axis=1)])
 
 

@@ -3,10 +3,11 @@
 from pathlib import Path
 from typing import Final, Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from sport_core.errors import InputError
 from sport_core.settings import Settings, read_yaml, validated
+from sport_core.text import column_name
 
 PRESETS = Path(__file__).with_name("presets")
 STAYING: Final = "staying"
@@ -58,6 +59,12 @@ class Rule(Settings):
     exempt_times: tuple[ExemptTime, ...] = Field((), max_length=200, description="when nobody is judged")
     exempt_places: tuple[ExemptPlace, ...] = Field((), max_length=200, description="where nobody is judged")
 
+    @field_validator("offences", mode="before")
+    @classmethod
+    def _one_or_several(cls, given: object) -> object:
+        words = given.split(",") if isinstance(given, str) else given
+        return [column_name(str(word)) for word in words] if isinstance(words, list) else given
+
     @model_validator(mode="after")
     def _margin_leaves_a_zone(self) -> "Rule":
         if self.distance_margin_m >= self.zone_length_m:
@@ -70,4 +77,4 @@ def load_rule(name: str) -> Rule:
     path = presets.get(name.lower(), Path(name))
     if not path.exists():
         raise InputError(name, f"no such rule file, and not one of {', '.join(presets)}")
-    return validated(Rule, {"name": path.stem, **read_yaml(path)}, path)
+    return validated(Rule, {"name": path.stem[:100], **read_yaml(path)}, path)

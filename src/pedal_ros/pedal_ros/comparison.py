@@ -16,9 +16,11 @@ from pedal_ros.summary import FORMAT_VERSION, rounded
 from sport_core.errors import InputError
 from sport_core.results import Summary, versioned
 from sport_core.settings import validated
-from sport_core.tables import read_text, write_table
+from sport_core.tables import write_table
+from sport_core.text import read_text
 
 COLUMNS = ["figure", "first", "second", "change", "sigma", "clear"]
+MOST_SUMMARY_BYTES = 20_000_000
 
 
 class _Curve(BaseModel):
@@ -48,7 +50,7 @@ class _Saved(BaseModel):
 
 def _load(path: Path) -> _Saved:
     try:
-        values = json.loads(read_text(path))
+        values = json.loads(read_text(path, MOST_SUMMARY_BYTES))
     except (ValueError, RecursionError):
         raise InputError(path, "not a summary; give the folders that pedal analyze wrote") from None
     if not isinstance(values, dict) or not values.get("curve"):

@@ -18,7 +18,7 @@ Flags = NDArray[np.bool_]
 
 KGF_N = 9.80665
 PORT, STARBOARD, BOTH = "port", "starboard", "both"
-NO_SEAT = 0
+NO_SEAT, MOST_SEATS = 0, 16
 FASTEST_M_S = 10.0
 LONGEST_OUTING_S = 12 * 3600
 

@@ -16,10 +16,13 @@ from rowing_ros.learning.folds import Places
 from rowing_ros.outing import Outing
 from rowing_ros.recording import NO_SEAT, side_of
 from sport_core.errors import InputError
+from sport_core.sheet import Sheet
 from sport_core.tables import Table
+from sport_core.text import key_of, tidy
 
 DEFINITIONS: dict[str, Feature[Any]] = {f.name: f for f in BOAT_FEATURES} | {f.name: f for f in OAR_FEATURES}
 LEAST_KNOWN_SHARE = 0.9
+MOST_LINEUP_BYTES = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -34,19 +37,19 @@ Lineup = dict[tuple[str, int], Seating]
 
 def read_lineup(path: Path, outings: Sequence[Outing], notes: list[str]) -> Lineup:
     """An outing is named as in the reports, or by its file. A seat is a number, bow or stroke."""
-    table = Table(path, ["outing", "seat", "rower"], ["side"])
-    named = {name.casefold(): o for o in outings for name in (o.recording.path.name, o.recording.path.stem)}
-    named |= {outing.name.casefold(): outing for outing in outings}
+    table = Table(Sheet(path, MOST_LINEUP_BYTES), ["outing", "seat", "rower"], ["side"], ragged=True)
+    named = {key_of(name): o for o in outings for name in (o.recording.path.name, o.recording.path.stem)}
+    named |= {key_of(outing.name): outing for outing in outings}
     lineup: Lineup = {}
     spelling: dict[str, str] = {}
     absent = {}
     for cells in table:
-        name, seat_word, rower, side_word = (" ".join(cell.split()) for cell in [*cells, ""][:4])
+        name, seat_word, rower, side_word = map(tidy, [*cells, ""][:4])
         if not rower or seat_word.lower() == "cox":
             continue
         if side_word and not side_of(side_word):
             raise table.error(f"the side '{side_word[:40]}' is not port, starboard or both")
-        if (outing := named.get(name.casefold())) is None:
+        if (outing := named.get(key_of(name))) is None:
             absent[name] = True
             continue
         seats = outing.seats or [NO_SEAT]
@@ -58,7 +61,7 @@ def read_lineup(path: Path, outings: Sequence[Outing], notes: list[str]) -> Line
             notes.append(f"{outing.name} has no strokes for seat '{seat_word}', so {rower} is left out of it")
             continue
         rower, place = spelling.setdefault(rower.casefold(), rower), (outing.name, int(seat))
-        taken = {s.rower for (other, at), s in lineup.items() if other == outing.name and at != place[1]}
+        taken = {s.rower for at in seats if at != place[1] and (s := lineup.get((outing.name, at)))}
         if rower in taken:
             raise table.error(f"{rower} has two seats in {outing.name}")
         if lineup.setdefault(place, Seating(rower, side_of(side_word))).rower != rower:

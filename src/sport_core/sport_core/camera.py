@@ -5,18 +5,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Annotated
 
 import cv2
 import numpy as np
 import yaml
 from numpy.typing import ArrayLike, NDArray
-from pydantic import BaseModel, Field, FiniteFloat, PositiveInt
+from pydantic import BaseModel, Field, FiniteFloat, model_validator
 
 from sport_core.errors import InputError
 from sport_core.settings import read_yaml, validated
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
+Side = Annotated[int, Field(ge=1, le=16_384)]
+"""Of a picture, in pixels, as a file states it."""
 
 COEFFICIENT_COUNTS = {"plumb_bob": (4, 5), "rational_polynomial": (8,), "equidistant": (4,)}
 _UNDISTORT_UNTIL = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 40, 1e-6)
@@ -53,6 +56,8 @@ class Camera:
         """From the fields of a CameraInfo. No model and no coefficients means never calibrated."""
         if len(k) != 9 or not np.isfinite([*k, *d]).all() or min(k[0], k[4], *size) <= 0:
             raise InputError(source, "the camera is not calibrated (no usable camera matrix)")
+        if k[6] or k[7]:
+            raise InputError(source, "the camera matrix must end in the row 0, 0, 1; is it transposed?")
         calibrated = bool(model or len(d))
         model = model.lower().replace("fisheye", "equidistant").replace("radtan", "plumb_bob") or "plumb_bob"
         if model not in COEFFICIENT_COUNTS:
@@ -136,20 +141,31 @@ class Camera:
 
 
 class _Matrix(BaseModel):
-    data: list[FiniteFloat] = []
+    data: list[FiniteFloat]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _bare_or_in_rows(cls, given: object) -> object:
+        data = given.get("data") if isinstance(given, dict) else given
+        if isinstance(data, list) and all(isinstance(row, list) for row in data):
+            data = [value for row in data for value in row]
+        return {"data": data or []}
 
 
 class _CameraFile(BaseModel):
-    image_width: PositiveInt
-    image_height: PositiveInt
+    image_width: Side
+    image_height: Side
     camera_matrix: _Matrix
     distortion_model: str = ""
-    distortion_coefficients: _Matrix = _Matrix()
+    distortion_coefficients: _Matrix = _Matrix(data=[])
     focal_sigma: float | None = Field(None, ge=0, le=1)
 
 
 def load_camera(path: Path) -> Camera:
-    file = validated(_CameraFile, read_yaml(path), path)
+    file = validated(_CameraFile, values := read_yaml(path), path)
+    misnamed = [key for key in values if key.startswith("dist") and key not in _CameraFile.model_fields]
+    if misnamed and not file.distortion_coefficients.data:
+        raise InputError(path, f"has the key {misnamed[0][:40]}, where ROS has distortion_coefficients")
     camera = Camera.from_ros(
         (file.image_width, file.image_height),
         file.camera_matrix.data,

@@ -1,6 +1,7 @@
 """A setting is declared once; flags, ROS parameters and the reference page derive from it."""
 
 import argparse
+import math
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal, TypeVar, get_origin
@@ -8,6 +9,7 @@ from typing import Any, Literal, TypeVar, get_origin
 from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
 
 from sport_core.errors import InputError
+from sport_core.notation import AmbiguousError, Notation, unit_of
 
 UNITS = {"_m_s": "m/s", "_m": "m", "_s": "s", "_deg": "deg", "_px": "px", "_hz": "Hz"}
 UNITS |= {"_nm": "N m", "_kg_m2": "kg m2", "_n": "N", "_rpm": "rpm"}
@@ -17,14 +19,30 @@ class Settings(BaseModel):
     """Frozen, checked values. ``model_fields_set`` tells the given from the assumed."""
 
     model_config = ConfigDict(
-        frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True, protected_namespaces=()
+        frozen=True,
+        extra="forbid",
+        allow_inf_nan=False,
+        coerce_numbers_to_str=True,
+        defer_build=True,
+        protected_namespaces=(),
     )
 
     @field_validator("*", mode="before")
     @classmethod
-    def _choices_in_any_case(cls, value: object, info: ValidationInfo) -> object:
-        is_choice = get_origin(cls.model_fields[str(info.field_name)].annotation) is Literal
-        return value.lower() if is_choice and isinstance(value, str) else value
+    def _as_people_write_it(cls, value: object, info: ValidationInfo) -> object:
+        """A choice in any case; a number with a decimal comma, or with its unit."""
+        name = str(info.field_name)
+        kind = cls.model_fields[name].annotation
+        if not isinstance(value, str):
+            return value
+        if kind not in (float, float | None):
+            return value.lower() if get_origin(kind) is Literal else value
+        try:
+            return value if math.isnan(number := Notation().number(value, unit_of(name))) else number
+        except AmbiguousError as error:
+            raise ValueError(f"'{value}' {error}") from None
+        except ValueError:
+            return value
 
 
 S = TypeVar("S", bound=BaseModel)
@@ -53,9 +71,9 @@ def validated(kind: type[S], values: object, source: object) -> S:
 
 
 def read_yaml(path: Path) -> Mapping[str, Any]:
-    from sport_core.yaml_files import read_guarded  # slow to import
+    from sport_core.yaml_files import read_guarded, with_our_keys  # slow to import
 
-    values = read_guarded(path)
+    values = with_our_keys(read_guarded(path), path)
     if not isinstance(values, dict):
         raise InputError(path, "expected YAML of the form 'key: value'")
     return values

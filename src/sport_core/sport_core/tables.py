@@ -1,95 +1,99 @@
 """CSV tables: read as people really save them, and written so that text stays text."""
 
 import csv
-import io
-import math
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
-import charset_normalizer
-
 from sport_core.errors import InputError
+from sport_core.notation import unit_of
+from sport_core.sheet import FILLER, LONGEST_CELL, Header, Sheet
 
-MAX_TABLE_BYTES = 400_000_000
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # among many, a short text is often taken for the wrong one
-MOST_TITLE_LINES = 30
-SEPARATORS = ",;\t|"
-UNKNOWN = {"", "nan", "na", "n/a", "#n/a", "null", "none", "-"}
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
-def column_name(cell: str) -> str:
-    """``Time (s)`` is ``time_s``."""
-    return re.sub(r"[\W_]+", "_", cell.lower()).strip("_")
-
-
-def read_text(path: Path) -> str:
-    if path.stat().st_size > MAX_TABLE_BYTES:
-        raise InputError(path, f"larger than {MAX_TABLE_BYTES // 10**6} MB")
-    return str(charset_normalizer.from_path(path, cp_isolation=ENCODINGS).best() or "")
-
-
 class Table:
-    """The named columns of a file. Other columns, empty rows and titles above the header are skipped."""
+    """The named columns of a file. Other columns, empty rows, titles, units and totals are skipped."""
 
     def __init__(
-        self, path: Path, required: Sequence[str], optional: Sequence[str] = (), ragged: bool = False
+        self, file: Path | Sheet, required: Sequence[str], optional: Sequence[str] = (), ragged: bool = False
     ) -> None:
         """A `ragged` table is one that people type, whose rows may stop before the last cells."""
-        self.path, self._ragged = path, ragged
-        self._lines = io.StringIO(read_text(path), newline=None)
-        self._header_line, self._separator, header = self._find_header(required)
-        self.columns = [name for name in (*required, *optional) if name in header]
-        if repeated := [name for name in self.columns if header.count(name) > 1]:
-            raise InputError(path, f"has two columns named {repeated[0]}")
-        self.header, self._line = header, self._header_line
+        self._sheet = file if isinstance(file, Sheet) else Sheet(file)
+        self.path, self._ragged = self._sheet.path, ragged
+        self._header = self._find_header(required, {*required, *optional})
+        self.header, self._line = self._header.names, self._header.line
+        self.columns = [name for name in (*required, *optional) if name in self.header]
+        if repeated := [name for name in self.columns if self.header.count(name) > 1]:
+            raise InputError(self.path, f"has two columns named {repeated[0]}")
+        self._notation = self._sheet.notation(self._header)
 
-    def _find_header(self, required: Sequence[str]) -> tuple[int, str, list[str]]:
+    def _find_header(self, required: Sequence[str], wanted: set[str]) -> Header:
         missing = list(required)
-        for number, line in enumerate(islice(self._lines, MOST_TITLE_LINES), 1):
-            for separator in SEPARATORS:
-                header = [
-                    column_name(cell) for cell in next(csv.reader([line[:10_000]], delimiter=separator))
-                ]
-                missing = min(missing, [name for name in required if name not in header], key=len)
-                if not missing:
-                    return number, separator, header
-        raise InputError(
-            self.path, f"not a table with the column{'s' * (len(missing) > 1)} {', '.join(missing)}"
-        )
+        for possible in self._sheet.possible_headers():
+            header = self._sheet.renamed(possible, wanted.__contains__)
+            names = set(header.names)
+            missing = min(missing, [name for name in required if name not in names], key=len)
+            if not missing:
+                return header
+        columns = f"column{'s' * (len(missing) > 1)} {', '.join(missing)}"
+        raise InputError(self.path, f"not a table with the {columns}{self._sheet.beyond_limits()}")
 
     def __iter__(self) -> Iterator[list[str]]:
-        """Each row's cells, in the order of `columns`. Read it once."""
+        """Each row's cells, in the order of `columns`."""
         places, width = [self.header.index(name) for name in self.columns], len(self.header)
-        reader, last = csv.reader(self._lines, delimiter=self._separator, skipinitialspace=True), max(places)
+        units = {place: unit_of(self.header[place]) for place in places}
+        again, last = self._sheet.cells(self._header.line, self._header.separator), max(places)
+        for cells in self._records(self._sheet.first_row(self._header, units)):
+            if not "".join(cells).strip(FILLER) or cells == again:  # files that were joined repeat it
+                continue
+            if len(cells) <= last:
+                if cells[0].startswith("#"):
+                    continue
+                if self._ragged:
+                    yield [cells[place] if place < len(cells) else "" for place in places]
+                    continue
+            if len(cells) <= last or (len(cells) > width and "".join(cells[width:]).strip()):
+                raise self.error(f"{len(cells)} cells, where the header has {width}")
+            yield [cells[place] for place in places]
+
+    def _records(self, first: int) -> Iterator[list[str]]:
+        """A quoted cell may hold a line break, but a stray quotation mark must not swallow rows."""
+        lines, separator, end = self._sheet.lines, self._header.separator, self._sheet.end(self._header)
+        ended = (line + "\n" for line in chain(islice(lines, first, end), [""]))
+        reader, self._line = csv.reader(ended, delimiter=separator, skipinitialspace=True), first
         try:
             for cells in reader:
-                self._line = self._header_line + reader.line_num
-                if not "".join(cells).strip() or (cells[0].startswith("#") and len(cells) <= last):
-                    continue
-                cells += [""] * (width - len(cells)) * self._ragged
-                if len(cells) <= last or (len(cells) > width and "".join(cells[width:]).strip()):
-                    raise self.error(f"{len(cells)} cells, where the header has {width}")
-                yield [cells[place] for place in places]
-        except csv.Error as error:
-            raise self.error(str(error)) from None
+                after = first + reader.line_num
+                if after > self._line + 1 and (
+                    after > end
+                    or sum(
+                        line.count(separator) >= len(self.header) - 1 for line in lines[self._line : after]
+                    )
+                    > 1
+                ):
+                    raise self.error("a quotation mark is not closed")
+                yield cells
+                self._line = after
+        except csv.Error:
+            raise self.error(
+                f"a cell of over {LONGEST_CELL:,} characters, or an open quotation mark"
+            ) from None
 
-    def number(self, cell: str) -> float:
-        """NaN for an empty cell. The decimal mark may be a comma."""
+    def number(self, cell: str, unit: str = "") -> float:
+        """NaN for an empty cell. With a `unit`, the cell may name it."""
         try:
-            value = float(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
-        except ValueError:
-            if cell.strip().lower() not in UNKNOWN:
-                raise self.error(f"'{cell[:40]}' is not a number") from None
-            return math.nan
-        if math.isinf(value):
-            raise self.error(f"'{cell[:40]}' is not a finite number")
-        return value
+            return self._notation.number(cell, unit)
+        except ValueError as error:
+            raise self.error(f"'{cell[:40]}' {error}") from None
+
+    def numbers(self) -> Iterator[list[float]]:
+        """The rows of a table whose `columns` are all numbers."""
+        units = [unit_of(name) for name in self.columns]
+        return ([*map(self.number, cells, units)] for cells in self)
 
     def error(self, cause: str) -> InputError:
-        return InputError(self.path, f"line {self._line}: {cause}")
+        return self._sheet.error(self._line, cause)
 
 
 def write_table(path: Path, names: Sequence[str], rows: Iterable[Mapping[str, object]]) -> None:

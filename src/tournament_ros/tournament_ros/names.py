@@ -1,17 +1,8 @@
-"""When two spellings name the same team or group."""
+"""Numbers for teams, however their names are spelled."""
 
-import unicodedata
 from collections.abc import Iterable
-from functools import lru_cache
 
-
-@lru_cache(4096)
-def tidy(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", name).split())
-
-
-def key_of(name: str) -> str:
-    return tidy(name).casefold()
+from sport_core.text import key_of
 
 
 def numbered(names: Iterable[str]) -> tuple[list[str], dict[str, int]]:

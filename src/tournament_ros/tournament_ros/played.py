@@ -4,6 +4,7 @@ from pathlib import Path
 
 from sport_core.errors import InputError
 from tournament_ros.reading.games import game_rows
+from tournament_ros.reading.layouts import TeamSheet
 from tournament_ros.tournament import Game, Tournament
 
 
@@ -12,7 +13,7 @@ def record_played(tournament: Tournament, path: Path) -> list[str]:
     if path.is_dir():
         return _record_bag(tournament, path)
     fixtures, ignored = [], []
-    for row in game_rows(path):
+    for row in game_rows(TeamSheet(path)):
         if row.share == 0.5:
             raise InputError(row.place, "cannot have happened: every game here needs a winner")
         if row.share is None:

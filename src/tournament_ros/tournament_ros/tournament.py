@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from sport_core.errors import InputError
+from sport_core.text import key_of
 from tournament_ros.engine.history import ImpossibleError, after_game, after_pairing
 from tournament_ros.engine.solver import Odds, Solver
-from tournament_ros.names import key_of
 from tournament_ros.reading.teams import Teams, ranked_teams, read_teams
 from tournament_ros.schedule import Format, World
 from tournament_ros.settings import SamplingSettings, StrengthSettings

@@ -9,8 +9,8 @@ from math import comb
 from pathlib import Path
 
 from sport_core.errors import InputError
+from sport_core.text import key_of
 from tournament_ros.brackets import Line, double_elimination, knockout, seeded
-from tournament_ros.names import key_of
 from tournament_ros.reading.format_file import MOST_TEAMS, StageFile, format_path, read_format_file
 from tournament_ros.schedule import WIN, Draw, Event, Format, Match, Milestones, Pool, Score, Slots
 

@@ -18,14 +18,17 @@ from sport_core.boxes import Box
 from sport_core.camera import Camera
 from sport_core.clock import to_ns
 from sport_core.errors import InputError
+from sport_core.notation import number_or_nan
 from sport_core.pictures import EncodedPicture, Frame
 from sport_core.results import progress
+from sport_core.sheet import Sheet
 
 RATE_HZ = 10
 SMALLEST_PICTURE_PX = (1224, 370)
 MOUNT = Mount(camera_height_m=1.65, tilt_deg=0, offset_m=0)
 LABEL_SIGMA_PX = 0.25
 FEWEST_RIDERS_TO_FIT = 8
+MOST_BYTES, MOST_A_FRAME, LARGEST_VALUE = 50_000_000, 100, 10**7
 COLUMNS = ["sequence", "frame", "rider", "true_m", "range_m", "sigma_m", "hhm_m", "wpm_m"]
 STORED_SEQUENCES = "0000, 0002, 0004, 0012, 0015 and 0016"
 
@@ -58,42 +61,44 @@ class Heights:
 STORED = Heights(1.74, 1.74)
 
 
-def _numbered_lines(path: Path) -> Iterator[tuple[int, list[str]]]:
-    lines = path.read_text(encoding="utf-8-sig", errors="replace").splitlines()
-    return ((number, words) for number, line in enumerate(lines, 1) if (words := line.split()))
+def read_lens(path: Path) -> Camera:
+    rows = (words[1:] for _, words in Sheet(path, MOST_BYTES).words() if words[0].upper()[:2] == "P2")
+    p2 = [*map(number_or_nan, next(rows, []))]
+    if len(p2) != 12 or not math.isfinite(sum(p2)):
+        raise InputError(path, "has no line P2 of twelve numbers")
+    return Camera.from_ros(SMALLEST_PICTURE_PX, p2[:3] + p2[4:7] + p2[8:11], "plumb_bob", [], path)
 
 
-def _read_camera(path: Path) -> Camera:
-    try:
-        p2 = next(
-            [float(w) for w in words[1:]]
-            for _, words in _numbered_lines(path)
-            if words[0].upper()[:2] == "P2"
-        )
-        return Camera.from_ros(SMALLEST_PICTURE_PX, p2[:3] + p2[4:7] + p2[8:11], "plumb_bob", [], path)
-    except (StopIteration, ValueError):
-        raise InputError(path, "has no line P2 of twelve numbers") from None
-
-
-def _read_labels(path: Path) -> Iterator[Label]:
-    for number, words in _numbered_lines(path):
-        try:
-            frame, rider, numbers = int(words[0]), int(words[1]), [float(word) for word in words[3:17]]
-            truncated, occluded, _, left, top, right, bottom, _, width_m, length_m, _, _, z_m, turn = numbers
-            if not math.isfinite(sum(numbers)):
-                raise ValueError
-        except (ValueError, IndexError):
-            raise InputError(path, f"line {number} is not a KITTI tracking label of 17 fields") from None
+def read_labels(path: Path) -> list[Label]:
+    labels = []
+    sheet, in_frame = Sheet(path, MOST_BYTES), defaultdict[float, set[float]](set)
+    for line, words in sheet.words():
+        numbers = [*map(number_or_nan, words[:2] + words[3:17])]
+        if (
+            len(numbers) < 16
+            or not all(abs(n) <= LARGEST_VALUE for n in numbers)
+            or numbers[0] % 1
+            or numbers[1] % 1
+        ):
+            raise sheet.error(line, f"not a KITTI tracking label of 17 fields, each within {LARGEST_VALUE:,}")
+        frame, rider, truncated, occluded, _, left, top, right, bottom, _, width_m, length_m = numbers[:12]
+        z_m, turn = numbers[14:]
         if words[2].lower() == "cyclist" and bottom > top:
+            if rider in in_frame[frame]:
+                raise sheet.error(line, f"cyclist {rider:.0f} is in frame {frame:.0f} twice")
+            if len(in_frame[frame]) == MOST_A_FRAME:
+                raise sheet.error(line, f"more than {MOST_A_FRAME} cyclists in one frame")
+            in_frame[frame].add(rider)
             range_m = z_m - (abs(math.sin(turn)) * length_m + abs(math.cos(turn)) * width_m) / 2
             scored = truncated == 0 and occluded <= 1 and ERROR_RANGE_M[0] <= range_m <= ERROR_RANGE_M[1]
-            yield Label(frame, rider, Box(left, top, right, bottom), range_m, scored)
+            labels.append(Label(int(frame), int(rider), Box(left, top, right, bottom), range_m, scored))
+    return labels
 
 
 def read_kitti(folder: Path) -> list[Recording]:
     if not (files := sorted(f for f in (folder / "label_02").glob("[!.]*") if f.suffix.lower() == ".txt")):
         raise InputError(folder, "has no label_02/*.txt, so it is not laid out as KITTI's tracking set")
-    return [Recording(f.stem, _read_camera(folder / "calib" / f.name), list(_read_labels(f))) for f in files]
+    return [Recording(f.stem, read_lens(folder / "calib" / f.name), read_labels(f)) for f in files]
 
 
 def _from_labels(recording: Recording, rider_m: float) -> dict[tuple[int, int], Gap]:

@@ -4,7 +4,7 @@ import math
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path, PurePosixPath
 
 from dateutil import parser
@@ -15,10 +15,15 @@ from sport_core.chapters import chapter_of
 from sport_core.errors import InputError
 from sport_core.footage import BAG_SUFFIXES, VIDEO_SUFFIXES, in_counting_order, is_bag
 from sport_core.footage_settings import FootageSettings
+from sport_core.notation import unit_of
 from sport_core.settings import S, validated
+from sport_core.sheet import Sheet
 from sport_core.tables import Table
+from sport_core.text import key_of, tidy
 
 MOST_RECORDINGS = 100_000
+MOST_BYTES = 50_000_000
+LONGEST_START = 100
 FILES = ("camera", "mount")
 NUMBERS = ("hfov_deg", "camera_height_m", "tilt_deg", "offset_m")
 OURS = ("summary.json", "call.json")  # results and evidence have videos too
@@ -77,7 +82,7 @@ def entries_of(
     entries, unused = [], {key: row["recording"] for key, row in rows.items()}
     for path in paths:
         name = path.relative_to(folder).as_posix() if path != folder else path.absolute().name
-        entry, relative = Entry(name, path.absolute(), footage, setup), PurePosixPath(name.lower())
+        entry, relative = Entry(name, path.absolute(), footage, setup), PurePosixPath(key_of(name))
         keys = map(str, (relative, relative.with_suffix(""), *relative.parents, relative.name, relative.stem))
         if roster and (key := next((key for key in keys if key in rows), None)):
             unused.pop(key, None)
@@ -88,21 +93,23 @@ def entries_of(
 
 def _read_rows(roster: Path) -> dict[str, dict[str, str]]:
     table, rows = (
-        Table(roster, ["recording", "athlete"], [*FILES, *NUMBERS, "start"], ragged=True),
+        Table(Sheet(roster, MOST_BYTES), ["recording", "athlete"], [*FILES, *NUMBERS, "start"], ragged=True),
         dict[str, dict[str, str]](),
     )
     for cells in table:
         row = dict(zip(table.columns, (cell.strip() for cell in cells), strict=True))
         for name in row.keys() & set(NUMBERS):
-            row[name] = "" if math.isnan(value := table.number(row[name])) else str(value)
+            row[name] = "" if math.isnan(value := table.number(row[name], unit_of(name))) else str(value)
         row = {
             name: cell.replace("\\", "/") if name in ("recording", *FILES) else cell
             for name, cell in row.items()
         }
-        if (key := str(PurePosixPath(row["recording"].lower()))) in rows and rows[key] != row:
+        if (key := str(PurePosixPath(key_of(row["recording"])))) in rows and rows[key] != row:
             raise table.error(f"{row['recording']} is listed twice")
         if row["recording"]:
             rows[key] = row
+        if len(rows) > MOST_RECORDINGS:
+            raise table.error(f"more than {MOST_RECORDINGS:,} recordings")
     return rows
 
 
@@ -110,7 +117,7 @@ def _with_row(entry: Entry, row: dict[str, str], roster: Path) -> Entry:
     """A row's calibration or mount file replaces the flags' altogether; a number replaces only itself."""
     given: dict[str, object] = {name: roster.parent.absolute() / row[name] for name in FILES if row.get(name)}
     given |= {name: row[name] for name in NUMBERS if row.get(name)}
-    source, entry = f"{roster}, {row['recording']}", replace(entry, athlete=row["athlete"] or None)
+    source, entry = f"{roster}, {row['recording']}", replace(entry, athlete=tidy(row["athlete"]) or None)
 
     def changed(settings: S, dropped: set[str]) -> S:
         kept = {name: getattr(settings, name) for name in settings.model_fields_set - dropped}
@@ -130,12 +137,19 @@ def _with_row(entry: Entry, row: dict[str, str], roster: Path) -> Entry:
     return replace(entry, footage=footage, setup=replace(entry.setup, mount=mount), start=start)
 
 
+def _offset_alone(_name: str | None, offset_s: int | None) -> int | None:
+    """A zone that is only named, as CEST, leaves the time as written."""
+    return offset_s
+
+
 def _read_start(text: str, source: str) -> datetime:
     """Only the time of day is shown, so a date's order does not matter."""
     try:
-        if ":" not in text:
+        if ":" not in text or len(text) > LONGEST_START:
             raise ValueError
-        start: datetime = parser.parse(text.replace(",", "."), default=datetime(2000, 1, 1))
-    except (ValueError, OverflowError):
+        start: datetime = parser.parse(text, default=datetime(2000, 1, 1), tzinfos=_offset_alone)
+        if not 1900 < (start - (start.utcoffset() or timedelta())).year < 3000:
+            raise ValueError
+    except (ValueError, ArithmeticError):
         raise InputError(source, f"start: '{text[:40]}' is not a time, as 07:15:30") from None
     return start

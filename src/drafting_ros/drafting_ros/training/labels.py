@@ -15,11 +15,15 @@ from sport_core.clock import to_ns
 from sport_core.errors import InputError
 from sport_core.footage import Footage, images_in
 from sport_core.footage_settings import FootageSettings
+from sport_core.notation import number_or_nan
 from sport_core.pictures import Frame
 from sport_core.results import progress
+from sport_core.sheet import Sheet
 
 FIRST_SEARCH_NS = to_ns(1.0)  # until then, riders may be in view and not yet found
 STILLS_FPS = 0.01  # so far apart that nothing is tracked from one to the next
+MOST_BYTES, MOST_BOXES = 1_000_000, 1000
+ROUNDING = 0.01  # by which labelling tools overstep the picture
 
 Labels = Mapping[int, list[Box]]
 """By the frame's number. A frame with an empty list is known to show no bicycle."""
@@ -96,21 +100,23 @@ def labelled_in_files(path: Path, settings: FootageSettings) -> Recording | None
 
 
 def read_boxes(path: Path, size: tuple[int, int]) -> list[Box]:
-    boxes = []
-    for number, line in enumerate(path.read_text("utf-8-sig", "replace").splitlines(), 1):
-        if not line.strip():
-            continue
-        try:
-            label, *shares = map(float, line.replace(",", ".").split())
-        except ValueError:
-            label, shares = 0, []
-        if len(shares) != 4 or not all(0 <= share <= 1 for share in shares):
-            raise InputError(
-                path, f"line {number}: expected a class, then x, y, width and height from 0 to 1"
-            )
+    """A line holds a class and a box, or a class and the corners of an outline."""
+    sheet, boxes = Sheet(path, MOST_BYTES), list[Box]()
+    for line, words in sheet.words():
+        label, *shares = map(number_or_nan, words)
+        inside = all(-ROUNDING <= share <= 1 + ROUNDING for share in shares)
+        if not (inside and label >= 0 and len(shares) >= 4 and len(shares) % 2 == 0):
+            raise sheet.error(line, "expected a class, then x, y, width and height from 0 to 1")
         if label:
-            raise InputError(path, f"line {number}: class {label:g}; label the bicycles alone, as class 0")
-        boxes.append(Box.around(*(np.array(shares) * (size * 2)).tolist()))
+            raise sheet.error(line, f"class {label:g}; label the bicycles alone, as class 0")
+        if len(boxes) == MOST_BOXES:
+            raise sheet.error(line, f"more than {MOST_BOXES:,} boxes in one picture")
+        pairs_px = np.reshape(shares, (-1, 2)) * size
+        corners_px = np.concatenate([pairs_px.min(axis=0), pairs_px.max(axis=0)])
+        box = Box.around(*pairs_px.ravel().tolist()) if len(shares) == 4 else Box(*corners_px.tolist())
+        if min(box.width_px, box.height_px) <= 0:
+            raise sheet.error(line, "the box has no width or no height")
+        boxes.append(box)
     return boxes
 
 

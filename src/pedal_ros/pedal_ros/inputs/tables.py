@@ -1,7 +1,8 @@
 """CSV files of markers, of a gyroscope and of the brake."""
 
+import math
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
@@ -25,8 +26,10 @@ BRAKE_COLUMNS = ["brake_torque_nm", "force_n", "power_w", "cadence_rpm", "develo
 def read_series(path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> dict[str, Floats]:
     """`time_s` and those of the other columns that the file has, in the order of time."""
     table = Table(path, ["time_s", *required], optional)
-    values = np.fromiter(map(table.number, chain.from_iterable(table)), float).reshape(-1, len(table.columns))
-    values = values[np.isfinite(values[:, 0])]
+    timed = (row for row in table.numbers() if not math.isnan(row[0]))
+    values = np.fromiter(chain.from_iterable(islice(timed, MOST_ROWS + 1)), float).reshape(
+        -1, len(table.columns)
+    )
     if not 0 < len(values) <= MOST_ROWS:
         raise InputError(path, f"has over {MOST_ROWS:,} rows" if len(values) else "has no rows with a time")
     if (np.abs(values) > LARGEST_VALUE).any():

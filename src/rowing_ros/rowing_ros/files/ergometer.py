@@ -1,8 +1,8 @@
 """Ergometers without an export: their Bluetooth packets, and a flywheel's bare impulses."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +10,6 @@ import pandas as pd
 
 from rowing_ros.files.layouts import Export
 from rowing_ros.files.logs import logged, mean_curve
-from rowing_ros.files.sheet import Sheet
 from rowing_ros.phases import phases
 from rowing_ros.recording import NO_SEAT, Recording, check_duration
 from rowing_ros.settings import FileSettings
@@ -19,6 +18,8 @@ from sport_core.clock import to_ns, to_s
 from sport_core.ergometers.packets import PacketDecoder
 from sport_core.ergometers.reading import ErgometerReading
 from sport_core.errors import InputError
+from sport_core.notation import number_or_nan
+from sport_core.sheet import SEPARATORS, Sheet
 
 OF_A_STROKE = {
     "rate_spm": "rate_spm",
@@ -33,7 +34,6 @@ OF_A_STROKE = {
     "mean_force_n": "mean_force_n",
     "work_j": "stroke_work_j",
 }
-IMPULSE = re.compile(r'\s*"?(\d*[.,]\d+(?:e-?\d+)?|\d+(?:e-\d+)?)"?[\s,;]*', re.IGNORECASE)
 FORCE_CURVE = "handle force (N)"
 
 
@@ -63,22 +63,22 @@ def read_capture(export: Export) -> Recording:
             readings.append(
                 decoder.decode(row.characteristic.zfill(4), bytes.fromhex(row.payload), to_ns(row.time_s))
             )
-        except (ValueError, InputError) as error:
+        except (ValueError, OverflowError, InputError) as error:
             raise InputError(path, f"line {line + 1}: {error}") from None
     recording = from_readings(path, [reading for reading in readings if reading])
     return replace(recording, device=export.layout.device, rows=len(export.lines))
 
 
+def _gap_s(text: str) -> float:
+    """NaN for a line that holds none."""
+    gap_s = number_or_nan(text.rstrip(SEPARATORS + " ").strip('" '))
+    return gap_s if gap_s >= 0 else np.nan
+
+
 def is_impulses(sheet: Sheet) -> bool:
     """One small number on each line, below at most a title."""
-    matches = [
-        IMPULSE.fullmatch(sheet.lines[line][:100]) for line in sheet.filled(0, min(len(sheet.lines), 60))
-    ][3:]
-    return (
-        len(matches) > 10
-        and all(matches)
-        and np.median([float(m[1].replace(",", ".")) for m in matches if m]) < 3
-    )
+    gaps_s = [_gap_s(sheet.lines[line]) for line in islice(sheet.filled(0), 3, 60)]
+    return len(gaps_s) > 10 and bool(np.median(gaps_s) < 3)
 
 
 def read_impulses(sheet: Sheet, settings: FileSettings) -> Recording:
@@ -88,8 +88,8 @@ def read_impulses(sheet: Sheet, settings: FileSettings) -> Recording:
         raise InputError(sheet.path, "flywheel impulses need --impulses-per-turn and --inertia")
     gaps = []
     for line in sheet.filled(0):
-        if number := IMPULSE.fullmatch(sheet.lines[line][:100]):
-            gaps.append(float(number[1].replace(",", ".")))
+        if (gap_s := _gap_s(sheet.lines[line])) >= 0:
+            gaps.append(gap_s)
         elif gaps:
             raise InputError(
                 sheet.path, f"line {line + 1}: '{sheet.lines[line][:40]}' is not a time between impulses"

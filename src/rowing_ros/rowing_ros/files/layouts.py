@@ -1,7 +1,6 @@
 """Layouts as data: which column of a file is which of ours, and in what unit."""
 
 import ast
-import re
 from collections.abc import Mapping
 from functools import cache
 from itertools import takewhile
@@ -12,16 +11,17 @@ import pandas as pd
 import yaml
 from pydantic import Field
 
-from rowing_ros.files.sheet import Block, Header, Sheet
-from rowing_ros.files.units import converted
+from rowing_ros.files.block import Block
+from rowing_ros.files.units import PACES_M, converted
 from rowing_ros.recording import Floats
 from sport_core.errors import InputError
+from sport_core.notation import unit_of
 from sport_core.settings import Settings
+from sport_core.sheet import Header, Sheet
 
 Source = str | tuple[str, str | float]
 TEXTS = ("side", "characteristic", "payload")
 FROM_UNIT_ROW = ("_m", "_m_s", "_n")
-FOOTER = re.compile(r'[\s",;]*(totals?|sum|average|mean)\b', re.IGNORECASE)
 CURVE_PADDING = -32768
 LONGEST_CELL = 20_000
 
@@ -40,6 +40,7 @@ class Layout(Settings):
     until: str = ""
     slips: str = ""
     unit_row: bool = False
+    unnamed_columns: bool = False
     indoor: bool = False
 
     def header_in(self, sheet: Sheet) -> Header | None:
@@ -68,32 +69,49 @@ class Export:
             self.lines = list(
                 takewhile(lambda n: not sheet.lines[n].lstrip('" ').lower().startswith(ending), self.lines)
             )
-        while self.lines and FOOTER.match(sheet.lines[self.lines[-1]]):
-            self.lines.pop()
         if not self.lines:
             raise InputError(sheet.path, f"the header of {layout.device}, with no rows")
 
     def _lines_below(self, header: Header) -> list[int]:
-        return list(self.sheet.filled(header.line + 1))[self.layout.unit_row :]
+        if self.layout.unit_row:
+            first = self.sheet.after(header.line) + 1
+        else:
+            sources = (self.layout.needs | self.layout.also).items()
+            units = {
+                header.place(split(source)[0]): split(source)[1] or unit_of(name) for name, source in sources
+            }
+            first = self.sheet.first_row(header, {p: unit for p, unit in units.items() if p is not None})
+        return list(self.sheet.filled(first, self.sheet.end(header)))
 
     def _read(self, header: Header, lines: list[int], sources: Mapping[str, Source]) -> pd.DataFrame:
         found = {name: header.place(split(source)[0]) for name, source in sources.items()}
         places = {name: place for name, place in found.items() if place is not None}
-        block = Block(self.sheet, header, lines, places.values())
+        block = Block(
+            self.sheet, header, lines, places.values(), [places[name] for name in TEXTS if name in places]
+        )
         units = dict(enumerate(self.sheet.cells(self.sheet.after(header.line), header.separator)))
         columns = {}
         for name, place in places.items():
             given = self.layout.unit_row and name.endswith(FROM_UNIT_ROW)
             unit = units.get(place, "") if given else split(sources[name])[1]
+            # A pace may be written as a clock's time, and so may what only puts the rows in order.
+            written = "s" if unit in PACES_M or name == "order" else unit or unit_of(name)
             try:
                 columns[name] = (
-                    block.texts(place) if name in TEXTS else converted(block.numbers(place), unit, name)
+                    block.texts(place)
+                    if name in TEXTS
+                    else converted(block.numbers(place, written), unit, name)
                 )
             except ValueError as error:
                 raise InputError(self.sheet.path, error) from None
         return pd.DataFrame(columns)
 
     def table(self) -> pd.DataFrame:
+        sheet, separator, width = self.sheet, self.header.separator, len(self.header.names)
+        for line in () if self.layout.unnamed_columns else self.lines:
+            text = sheet.lines[line].rstrip(separator)
+            if text.count(separator) >= width and any(sheet.cells(line, separator)[width:]):
+                raise InputError(sheet.path, f"line {line + 1} has more cells than the header")
         return self._read(self.header, self.lines, self.layout.needs | self.layout.also)
 
     def totals(self) -> dict[str, float]:
@@ -119,7 +137,11 @@ class Export:
 
     def _texts(self, source: str) -> list[str]:
         place = self.header.place(source) if source else None
-        return [] if place is None else list(Block(self.sheet, self.header, self.lines, [place]).texts(place))
+        return (
+            []
+            if place is None
+            else list(Block(self.sheet, self.header, self.lines, [place], [place]).texts(place))
+        )
 
     def curves(self) -> dict[str, list[Floats]]:
         def points(cell: str) -> Floats:

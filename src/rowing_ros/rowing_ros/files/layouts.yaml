@@ -4,6 +4,7 @@
 #   totals        likewise, from the first row of a table of its own
 #   facts         our name: a key above the table, whose value stands in the next cell
 #   unit_row      the row below the header gives the units of distances, speeds and forces
+#   unnamed_columns   rows may be longer than the header; in other files that is a fault
 #   until         the first cell of the line that ends the table
 #   seats_in      a column that holds a list of records, one for each seat; `seats` reads those
 #   curves        a title: a column of lists of numbers
@@ -173,6 +174,7 @@
 - device: RowPro
   indoor: true
   until: Type
+  unnamed_columns: true
   needs:
     time_s: [Time, ms]
     distance_m: Distance

@@ -10,9 +10,10 @@ import pandas as pd
 from rowing_ros.files.layouts import Export
 from rowing_ros.phases import course_turns, phases
 from rowing_ros.progress import GROUND, WATER, impeller_worked, metres_of
-from rowing_ros.recording import BOTH, FASTEST_M_S, NO_SEAT, Floats, Recording, side_of
+from rowing_ros.recording import BOTH, FASTEST_M_S, MOST_SEATS, NO_SEAT, Floats, Recording, side_of
 from rowing_ros.strokes import LONGEST_CYCLE_S
 from sport_core.errors import InputError
+from sport_core.notation import number_or_nan
 
 NEVER_ZERO = [
     "rate_spm",
@@ -47,12 +48,10 @@ CURVE_POINTS, FEWEST_CURVE_POINTS = 101, 16
 
 def read_log(export: Export) -> Recording:
     layout, facts, table = export.layout, export.facts(), export.table()
-    length_cm = pd.to_numeric(facts.get("oar_length_cm", "").replace(",", "."), errors="coerce")
+    length_cm = number_or_nan(facts.get("oar_length_cm", ""))
     sculling = length_cm < LONGEST_SCULL_CM
-    if facts.get("seat", "").isdecimal():
-        table = table.assign(
-            seat=int(facts["seat"]), side=BOTH if sculling else side_of(facts.get("side", ""))
-        )
+    if (seat := number_or_nan(facts.get("seat", ""))) in range(MOST_SEATS + 1):
+        table = table.assign(seat=int(seat), side=BOTH if sculling else side_of(facts.get("side", "")))
     if layout.slips:
         table["slip_rule"] = layout.slips + (
             "" if np.isnan(length_cm) else " 100 N" if sculling else " 200 N"

@@ -8,12 +8,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rowing_ros.files.sheet import Block, Header, Sheet
-from rowing_ros.recording import KGF_N, Floats, Motion, Oar, Recording, Rig, Track, side_of
+from rowing_ros.files.block import Block
+from rowing_ros.recording import KGF_N, MOST_SEATS, Floats, Motion, Oar, Recording, Rig, Track, side_of
 from rowing_ros.signals import LONGEST_GAP_S
 from sport_core.errors import InputError
+from sport_core.notation import number_or_nan
 from sport_core.sensors import EARTH_RADIUS_M
-from sport_core.tables import column_name
+from sport_core.sheet import SEPARATORS, Header, Sheet
+from sport_core.text import column_name
 
 SECTION = "====="
 GATE = re.compile(r"(?:([ps])_)?gate(angle|forcex)")
@@ -28,7 +30,7 @@ PARAMETERS = {
 
 def _plain_number(cell: str) -> str:
     """A spreadsheet may have made ``1.0`` of a seat."""
-    number = pd.to_numeric(cell.replace(",", "."), errors="coerce")
+    number = number_or_nan(cell)
     return f"{number:.10g}" if np.isfinite(number) else cell
 
 
@@ -37,7 +39,7 @@ class PeachExport:
         self._sheet = sheet
         self._openings = [n for n, text in enumerate(sheet.lines) if SECTION in text[:8]]
         if self._openings:
-            separator = max("\t;,|", key="".join(sheet.lines[n] for n in self._openings).count)
+            separator = max(SEPARATORS, key="".join(sheet.lines[n] for n in self._openings).count)
             self._headers = [sheet.header(sheet.after(line), separator) for line in self._openings]
         else:
             self._headers = sheet.headers
@@ -50,7 +52,7 @@ class PeachExport:
         return bool(self._traces or any("peachtime" in header.names for header in self._headers))
 
     def _lines(self, header: Header) -> list[int]:
-        end = next((line for line in self._openings if line > header.line), None)
+        end = next((line for line in self._openings if line > header.line), self._sheet.end(header))
         return list(self._sheet.filled(header.line + 1, end))
 
     def table(self, *names: str, wanted: "re.Pattern[str] | None" = None) -> pd.DataFrame:
@@ -84,7 +86,7 @@ class PeachExport:
         values: dict[str, Any] = {}
         for name, (key, factor) in PARAMETERS.items():
             if cell := given.get(("scull_" if sculling else "sweep_") + key):
-                values[name] = factor * float(pd.to_numeric(cell.replace(",", "."), errors="coerce"))
+                values[name] = factor * number_or_nan(cell)
                 if not values[name] > 0:
                     raise InputError(self._sheet.path, f"Parameter Info gives '{cell[:40]}' for {key}")
         return replace(Rig.usual(sculling), **values)
@@ -99,7 +101,7 @@ class PeachExport:
             fresh = ~pd.DataFrame(place_m).duplicated(keep="first").to_numpy() | (
                 fixes.index % 1 == np.median(fixes.index % 1)
             )
-            origin = [pd.to_numeric(s, errors="coerce") for n, s in fixes if n != "time"]
+            origin = [number_or_nan(s) for n, s in fixes if n != "time"]
             origin_deg = np.nan_to_num(origin[:2])
             place_deg = origin_deg + np.degrees(place_m / EARTH_RADIUS_M) / [
                 1,
@@ -129,11 +131,14 @@ class PeachExport:
         oars = []
         for name, seat in table:
             if (gate := GATE.fullmatch(name)) and gate[2] == "angle":
-                if not seat.isdecimal():
-                    raise InputError(path, "the row below GateAngle must give each column's seat")
+                if number_or_nan(seat) not in range(1, MOST_SEATS + 1):
+                    raise InputError(
+                        path, f"the row below GateAngle must give each column's seat, from 1 to {MOST_SEATS}"
+                    )
                 force_n = KGF_N * channel(name.replace("angle", "forcex"), seat)
                 side = side_of(gate[1]) if gate[1] else sides.get(seat, "")
                 oars.append(Oar(int(seat), side, time_s, channel(name, seat), force_n))
+        oars.sort(key=lambda oar: (oar.seat, oar.side))
         sculling = any(name.startswith(("p_gate", "s_gate")) for name, _ in table)
         unknown, distance_m, speed_m_s = channel(""), channel("distance"), channel("speed")
         accel = np.column_stack([channel("accel"), unknown, unknown])

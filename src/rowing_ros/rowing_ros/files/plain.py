@@ -9,11 +9,13 @@ import pandas as pd
 from rowing_ros.columns import ACCEL, GYRO, OAR_COLUMN, PLACE
 from rowing_ros.features.crew import BOAT, OAR
 from rowing_ros.files.layouts import Export, Layout
-from rowing_ros.files.sheet import Sheet
-from rowing_ros.recording import Floats, Motion, Oar, Recording, Track, side_of
+from rowing_ros.recording import MOST_SEATS, Floats, Motion, Oar, Recording, Track, side_of
 from sport_core.errors import InputError
-from sport_core.settings import read_yaml, validated
+from sport_core.settings import validated
+from sport_core.sheet import Sheet
+from sport_core.yaml_files import read_guarded, with_our_keys
 
+MOST_MAP_BYTES = 100_000
 TRACE_NAMES = {"time_s", "seat", "side", "speed_m_s", "water_speed_m_s", "distance_m", *ACCEL, *GYRO, *PLACE}
 LOG_NAMES = {"count", "interval", "water_distance_m", "heart_rate_bpm", *BOAT, *OAR}
 
@@ -24,9 +26,13 @@ def is_trace_name(name: str) -> bool:
 
 def mapped_layouts(path: Path) -> list[Layout]:
     """One map, or several under names of their own. One with `rate_spm` has a row for each stroke."""
-    listed = read_yaml(path)
+    if not isinstance(listed := read_guarded(path, MOST_MAP_BYTES), dict):
+        raise InputError(path, "expected YAML of the form 'ours: theirs'")
     maps = listed if all(isinstance(value, dict) for value in listed.values()) else {"mapped CSV": listed}
-    layouts = [validated(Layout, {"device": str(name), "needs": needs}, path) for name, needs in maps.items()]
+    layouts = [
+        validated(Layout, {"device": str(name), "needs": with_our_keys(needs, path)}, path)
+        for name, needs in maps.items()
+    ]
     for layout in layouts:
         if strange := [name for name in layout.needs if not is_trace_name(name) and name not in LOG_NAMES]:
             raise InputError(path, f"{strange[0]} is none of our column names; write 'ours: theirs'")
@@ -35,9 +41,10 @@ def mapped_layouts(path: Path) -> list[Layout]:
     return layouts
 
 
-def plain_layout(sheet: Sheet) -> Layout | None:
+def plain_export(sheet: Sheet) -> Export | None:
     """Of a file whose columns have our names already."""
-    header = sheet.find(["time_s"])
+    headers = (sheet.renamed(header, is_trace_name) for header in sheet.headers)
+    header = next((header for header in headers if "time_s" in header.names), None)
     names = [name for name in header.names if is_trace_name(name)] if header else []
     if (
         not header
@@ -47,16 +54,11 @@ def plain_layout(sheet: Sheet) -> Layout | None:
         return None
     if repeated := [name for name in names if names.count(name) > 1]:
         raise InputError(sheet.path, f"has two columns named {repeated[0]}")
-    return Layout(device="plain CSV", needs={name: name for name in names})
+    return Export(sheet, Layout(device="plain CSV", needs={name: name for name in names}), header)
 
 
 def read_traces(export: Export) -> Recording:
-    path, header = export.sheet.path, export.header
-    for line in export.lines:
-        text = export.sheet.lines[line].rstrip(header.separator + " ")
-        if text.count(header.separator) >= len(header.names) and '"' not in text:
-            raise InputError(path, f"line {line + 1} has more cells than the header")
-    table = export.table()
+    path, table = export.sheet.path, export.table()
     rows, table = len(table), table[table["time_s"].notna()].sort_values("time_s", kind="stable")
     if table.empty:
         raise InputError(path, "no row has a time")
@@ -94,8 +96,8 @@ def _oars(table: pd.DataFrame, path: Path) -> Iterator[Oar]:
     seats = table["seat"] if "seat" in table else pd.Series(1, table.index)
     if strange := [word for word in sides.unique() if word and side_of(word) not in ("port", "starboard")]:
         raise InputError(path, f"the side '{strange[0][:40]}' is neither port nor starboard")
-    if not seats.isin(range(1, 17)).all():
-        raise InputError(path, "every row needs a seat, from 1 in the bow to at most 16")
+    if not seats.isin(range(1, MOST_SEATS + 1)).all():
+        raise InputError(path, f"every row needs a seat, from 1 in the bow to at most {MOST_SEATS}")
     for name in table:
         if (named := OAR_COLUMN.fullmatch(name)) and named[3] == "angle_deg":
             force = name.removesuffix("angle_deg") + "force_n"

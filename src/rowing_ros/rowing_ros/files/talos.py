@@ -4,9 +4,9 @@ import re
 
 import numpy as np
 
-from rowing_ros.files.sheet import Sheet
 from rowing_ros.recording import Floats, Motion, Recording, Track
 from sport_core.errors import InputError
+from sport_core.sheet import Sheet
 
 LINE = re.compile(r"\s*\d+ [A-Z_]+ -?\d+ .*@@\s*")
 

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from sport_core.errors import InputError
 from sport_core.settings import Settings, validated
-from sport_core.yaml_files import read_guarded
+from sport_core.yaml_files import read_guarded, with_our_keys
 
 MOST_BYTES = 100_000
 SHIPPED = Path(__file__).parents[1] / "formats"
@@ -102,11 +102,15 @@ def format_path(name: str | Path) -> Path:
 
 
 def read_format_file(path: Path) -> FormatFile:
-    values = read_guarded(path, MOST_BYTES, as_text=True)
+    values = with_our_keys(read_guarded(path, MOST_BYTES, as_text=True), path, nested=False)
     if not isinstance(values, dict) or not isinstance(values.get("stages"), list):
         raise InputError(path, "expected a format, with a list under 'stages'")
     stages = []
     for number, stage in enumerate(values["stages"], 1):
-        named = {"name": f"Stage {number}", **stage} if isinstance(stage, dict) else {}
+        named = (
+            {"name": f"Stage {number}", **with_our_keys(stage, path, nested=False)}
+            if isinstance(stage, dict)
+            else {}
+        )
         stages.append(validated(StageFile, named, f"{path}: stage '{named.get('name', number)!s:.40}'"))
     return validated(FormatFile, {"name": path.stem[:100], **values, "stages": stages}, path)

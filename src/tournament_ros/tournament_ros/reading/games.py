@@ -3,12 +3,11 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
 from sport_core.errors import InputError
 from sport_core.tables import Table
-from tournament_ros.names import key_of
-from tournament_ros.reading.layouts import Layout, layout_in, team_name, top_rows
+from sport_core.text import key_of
+from tournament_ros.reading.layouts import Layout, TeamSheet, team_name
 
 SIDES = [
     ("home", "away"),
@@ -42,11 +41,13 @@ class GameRow:
     """The first team's: 1 for a win, a half for a draw, 0 for a loss, and None before the game."""
 
 
-def game_rows(path: Path) -> Iterator[GameRow]:
-    layout = layout_in(top_rows(path), GAME_LAYOUTS)
+def game_rows(sheet: TeamSheet) -> Iterator[GameRow]:
+    layout = sheet.layout_among(GAME_LAYOUTS)
     if layout is None:
-        raise InputError(path, "needs the columns winner and loser, or home, away, home_score and away_score")
-    table = Table(path, layout)
+        raise InputError(
+            sheet.path, "needs the columns winner and loser, or home, away, home_score and away_score"
+        )
+    table = Table(sheet, layout)
     for first, second, *result in table:
         share = _share(table, first, second, result)
         if share is not None or (first.strip() and second.strip()):

@@ -1,13 +1,12 @@
 """Tells the kind of a table from its header."""
 
-import csv
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
-from sport_core.errors import InputError
-from sport_core.tables import MOST_TITLE_LINES, SEPARATORS, Table, column_name, read_text
-from tournament_ros.names import tidy
+from sport_core.sheet import Sheet
+from sport_core.tables import Table
+from sport_core.text import tidy
 
 MOST_BYTES = 20_000_000
 LONGEST_NAME = 100
@@ -15,19 +14,16 @@ LONGEST_NAME = 100
 Layout = tuple[str, ...]
 
 
-def top_rows(path: Path) -> list[list[str]]:
-    """The first rows that are not empty, as column names, split at whichever separator each has most of."""
-    if path.stat().st_size > MOST_BYTES:
-        raise InputError(path, f"larger than {MOST_BYTES // 10**6} MB")
-    rows = []
-    for line in read_text(path)[:100_000].splitlines()[: MOST_TITLE_LINES + 10]:
-        splits = (next(csv.reader([line], delimiter=each, skipinitialspace=True)) for each in SEPARATORS)
-        rows.append([column_name(cell) for cell in max(splits, key=len)])
-    return [row for row in rows if any(row)]
+class TeamSheet(Sheet):
+    def __init__(self, path: Path) -> None:
+        super().__init__(path, MOST_BYTES)
+        self._name_sets = [set(header.names) for header in self.headers]
 
-
-def layout_in(rows: Sequence[Sequence[str]], layouts: Iterable[Layout]) -> Layout | None:
-    return next((layout for layout in layouts if any(set(layout) <= set(row) for row in rows)), None)
+    def layout_among(self, layouts: Iterable[Layout]) -> Layout | None:
+        """The first whose columns some line names."""
+        return next(
+            (each for each in layouts if any(names.issuperset(each) for names in self._name_sets)), None
+        )
 
 
 def team_name(table: Table, cell: str) -> str:

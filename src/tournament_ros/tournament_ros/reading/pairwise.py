@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from itertools import product
-from pathlib import Path
+from itertools import islice, product
 
 import numpy as np
 
 from sport_core.errors import InputError
-from sport_core.tables import Table, column_name
+from sport_core.sheet import Sheet
+from sport_core.tables import Table
+from sport_core.text import column_name
 from tournament_ros.engine.arrays import Floats
 from tournament_ros.names import numbered
 from tournament_ros.reading.format_file import MOST_TEAMS
@@ -17,30 +18,34 @@ from tournament_ros.reading.layouts import Layout, team_name
 
 PAIR_LAYOUTS = [(*sides, odds) for sides in SIDES for odds in ("probability", "odds", "chance", "p")]
 ROUNDING = 0.0011  # two chances that were each rounded to three decimals
+MOST_SQUARES_TRIED = 60
 
 Cell = tuple[str, str, str]
 
 
-def square_layout(rows: Sequence[Sequence[str]]) -> Layout | None:
+def square_layout(sheet: Sheet) -> Layout | None:
     """Of a table with a column whose cells name other columns: that column, and then the others."""
-    for index, header in enumerate(rows):
-        for column, title in enumerate(header):
-            others = [name for name in header if name and name != title]
-            below = {row[column] for row in rows[index + 1 : index + 5] if len(row) > column}
-            if len(below.intersection(others)) > 1:
-                return (title, *others)
+    for header in islice(sheet.possible_headers(), MOST_SQUARES_TRIED):
+        rows = [
+            sheet.header(line, header.separator).names for line in islice(sheet.filled(header.line + 1), 4)
+        ]
+        names = set(header.names)
+        for column, title in enumerate(header.names):
+            below = {row[column] for row in rows if len(row) > column} - {"", title}
+            if len(below & names) > 1:
+                return (title, *(name for name in header.names if name and name != title))
     return None
 
 
-def read_pairs(path: Path, layout: Layout) -> tuple[list[str], Floats]:
-    table = Table(path, layout)
+def read_pairs(sheet: Sheet, layout: Layout) -> tuple[list[str], Floats]:
+    table = Table(sheet, layout)
     return _odds(table, [(team_name(table, a), team_name(table, b), cell) for a, b, cell in table])
 
 
-def read_square(path: Path, layout: Layout) -> tuple[list[str], Floats]:
+def read_square(sheet: Sheet, layout: Layout) -> tuple[list[str], Floats]:
     if len(layout) > 2 * MOST_TEAMS:
-        raise InputError(path, f"more than {MOST_TEAMS} teams")
-    table, rows = Table(path, layout), {}
+        raise InputError(sheet.path, f"more than {MOST_TEAMS} teams")
+    table, rows = Table(sheet, layout), {}
     for first, *cells in table:
         name = team_name(table, first)
         if column_name(name) in rows:
@@ -66,8 +71,8 @@ def _odds(table: Table, cells: Sequence[Cell]) -> tuple[list[str], Floats]:
         a, b = numbers[team], numbers[opponent]
         try:
             chance = table.number(cell.strip().removesuffix("%")) / (100 if "%" in cell else 1)
-        except InputError:
-            raise refuse(a, b, f"'{cell[:40]}' is not a number") from None
+        except InputError as error:
+            raise refuse(a, b, error.cause.partition(": ")[2]) from None
         if chance < 0 or chance > 1:
             raise refuse(a, b, f"{cell.strip()} is not between 0 and 1; write 0.6 or 60%")
         if not math.isnan(odds[a, b]):

@@ -3,14 +3,15 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
 from sport_core.errors import InputError
+from sport_core.text import key_of
 from tournament_ros.engine.arrays import Floats
-from tournament_ros.names import key_of, numbered
+from tournament_ros.names import numbered
 from tournament_ros.reading.games import game_rows
+from tournament_ros.reading.layouts import TeamSheet
 from tournament_ros.strengths import fit_bradley_terry, reachable
 
 MOST_PAST_TEAMS = 2000
@@ -24,16 +25,18 @@ class Fit:
     notes: tuple[str, ...]
 
 
-def fitted(path: Path, prior_games: float, entrants: Sequence[str] = ()) -> Fit:
+def fitted(sheet: TeamSheet, prior_games: float, entrants: Sequence[str] = ()) -> Fit:
     """Every team in the file is fitted; only `entrants` are returned, if there are any."""
-    names, wins, games = _wins(path)
+    names, wins, games = _wins(sheet)
     numbers = {key_of(name): number for number, name in enumerate(names)}
     if absent := [name for name in entrants if key_of(name) not in numbers]:
-        raise InputError(path, f"{absent[0]} has no game here, so its strength is unknown")
+        raise InputError(sheet.path, f"{absent[0]} has no game here, so its strength is unknown")
     chosen = [numbers[key_of(name)] for name in entrants or names]
     if not prior_games and not (linked := reachable(wins) & reachable(wins.T)).all():
         pair = f"{names[0]} and {names[int(np.argmin(linked))]}"
-        raise InputError(path, f"no chain of wins leads both ways between {pair}; the fit needs prior games")
+        raise InputError(
+            sheet.path, f"no chain of wins leads both ways between {pair}; the fit needs prior games"
+        )
     compared = reachable(wins + wins.T, chosen[0])
     strangers = [names[team] for team in chosen if not compared[team]][:1]
     notes = [
@@ -43,13 +46,13 @@ def fitted(path: Path, prior_games: float, entrants: Sequence[str] = ()) -> Fit:
     return Fit(tuple(entrants or names), fit_bradley_terry(wins, prior_games)[chosen], games, tuple(notes))
 
 
-def _wins(path: Path) -> tuple[list[str], Floats, int]:
+def _wins(sheet: TeamSheet) -> tuple[list[str], Floats, int]:
     """A draw is half a win for each."""
-    counts = Counter((row.first, row.second, row.share) for row in game_rows(path))
+    counts = Counter((row.first, row.second, row.share) for row in game_rows(sheet))
     played = {(a, b, share): games for (a, b, share), games in counts.items() if share is not None}
     names, numbers = numbered(name for game in played for name in game[:2])
     if not played or len(names) > MOST_PAST_TEAMS:
-        raise InputError(path, f"more than {MOST_PAST_TEAMS:,} teams" if played else "holds no result")
+        raise InputError(sheet.path, f"more than {MOST_PAST_TEAMS:,} teams" if played else "holds no result")
     wins = np.zeros((len(names),) * 2)
     for (first, second, share), games in played.items():
         a, b = numbers[first], numbers[second]

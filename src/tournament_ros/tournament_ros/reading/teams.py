@@ -10,11 +10,11 @@ import numpy as np
 
 from sport_core.errors import InputError
 from sport_core.tables import Table
+from sport_core.text import key_of
 from tournament_ros.engine.arrays import Floats
-from tournament_ros.names import key_of
 from tournament_ros.reading.format_file import MOST_TEAMS
 from tournament_ros.reading.games import GAME_LAYOUTS
-from tournament_ros.reading.layouts import Layout, layout_in, team_name, top_rows
+from tournament_ros.reading.layouts import Layout, TeamSheet, team_name
 from tournament_ros.reading.pairwise import PAIR_LAYOUTS, read_pairs, read_square, square_layout
 from tournament_ros.reading.past import fitted
 from tournament_ros.settings import StrengthSettings
@@ -66,19 +66,19 @@ def _jackson(alpha: float) -> str:
 
 def read_teams(path: Path, settings: StrengthSettings | None = None) -> Teams:
     """Without a seed column, the strongest team is seed 1."""
-    settings, rows, seeds = settings or StrengthSettings(), top_rows(path), None
+    settings, sheet, seeds = settings or StrengthSettings(), TeamSheet(path), None
     rated = [(name, column) for column in MODELS for name in NAMES if column != SEEDS]
     unrated = [*((name, SEEDS) for name in NAMES), *((name,) for name in NAMES)]
-    if layout := layout_in(rows, PAIR_LAYOUTS):
-        teams = _tabled(read_pairs, path, layout)
-    elif layout_in(rows, GAME_LAYOUTS):
-        teams = _fitted(path, settings)
-    elif not layout_in(rows, rated) and (layout := square_layout(rows)):
-        teams = _tabled(read_square, path, layout)
+    if layout := sheet.layout_among(PAIR_LAYOUTS):
+        teams = _tabled(read_pairs, sheet, layout)
+    elif sheet.layout_among(GAME_LAYOUTS):
+        teams = _fitted(sheet, settings)
+    elif not sheet.layout_among(rated) and (layout := square_layout(sheet)):
+        teams = _tabled(read_square, sheet, layout)
         if SEEDS in layout:
-            _, seeds = _listed(path, (layout[0], SEEDS), settings)
-    elif layout := layout_in(rows, [*rated, *unrated]):
-        teams, seeds = _listed(path, layout, settings)
+            _, seeds = _listed(sheet, (layout[0], SEEDS), settings)
+    elif layout := sheet.layout_among([*rated, *unrated]):
+        teams, seeds = _listed(sheet, layout, settings)
     else:
         raise InputError(
             path, "needs the column team with rank, strength or elo; or a table of odds; or winner and loser"
@@ -86,26 +86,28 @@ def read_teams(path: Path, settings: StrengthSettings | None = None) -> Teams:
     if len(teams.names) < 2:
         raise InputError(path, "needs at least two teams")
     if settings.fit:
-        teams = _fitted(settings.fit, settings, teams.names)
+        teams = _fitted(TeamSheet(settings.fit), settings, teams.names)
     return teams.reseeded(seeds or teams.strongest_first())
 
 
-def _tabled(read: Callable[[Path, Layout], tuple[list[str], Floats]], path: Path, layout: Layout) -> Teams:
-    names, odds = read(path, layout)
+def _tabled(
+    read: Callable[[TeamSheet, Layout], tuple[list[str], Floats]], sheet: TeamSheet, layout: Layout
+) -> Teams:
+    names, odds = read(sheet, layout)
     return Teams(tuple(names), odds, "a table of odds")
 
 
-def _fitted(path: Path, settings: StrengthSettings, entrants: Sequence[str] = ()) -> Teams:
-    fit = fitted(path, settings.prior_games, entrants)
+def _fitted(sheet: TeamSheet, settings: StrengthSettings, entrants: Sequence[str] = ()) -> Teams:
+    fit = fitted(sheet, settings.prior_games, entrants)
     return Teams(fit.names, odds_of(fit.log_strengths), f"a fit to {fit.games} past games", fit.notes)
 
 
-def _listed(path: Path, layout: Layout, settings: StrengthSettings) -> tuple[Teams, list[int] | None]:
+def _listed(sheet: TeamSheet, layout: Layout, settings: StrengthSettings) -> tuple[Teams, list[int] | None]:
     """The teams as listed, and which of them takes each seed if the file says so."""
-    table = Table(path, layout, [SEEDS] * (SEEDS not in layout))
+    table = Table(sheet, layout, [SEEDS] * (SEEDS not in layout))
     model = MODELS.get(layout[-1])
     if model is None and settings.fit is None and sum(map(bool, table.header)) > 1:
-        raise InputError(path, "has no column named rank, strength or elo, nor a column for each team")
+        raise InputError(sheet.path, "has no column named rank, strength or elo, nor a column for each team")
     names: dict[str, str] = {}
     values: list[float] = []
     seeds: dict[float, int] = {}
@@ -121,7 +123,7 @@ def _listed(path: Path, layout: Layout, settings: StrengthSettings) -> tuple[Tea
         names[key_of(name)] = name
         values.append(_value(table, model, row[layout[-1]]) if model else len(names))
     if free := [seed for seed in range(1, len(seeds) + 1) if seed not in seeds]:
-        raise InputError(path, f"no team has seed {free[0]}")
+        raise InputError(sheet.path, f"no team has seed {free[0]}")
 
     if model == "elo":
         log_strengths, words = LOG_STRENGTH_PER_ELO * np.array(values), "Elo ratings"
