@@ -39,7 +39,7 @@ def test_analyze_writes_what_it_promises(sportsense, short_ride, short_rule, tmp
     assert called == pytest.approx([7] * 90, abs=0.8)
     assert [f.stamp_ns for f in VideoFile(out / "annotated.mp4")] == [f.stamp_ns for f in VideoFile(video)]
     report = (out / "report.html").read_text()
-    assert report.count("data:image/svg") == 2
+    assert report.count("<figure") == 2
     assert "&lt;b&gt;ride é" in report
     assert "<b>" not in report
     assert (call["speed_m_s"], call["caveat"]) == (pytest.approx(10, abs=0.5), None)

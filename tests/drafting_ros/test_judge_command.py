@@ -102,7 +102,7 @@ def test_simulate_puts_both_verdicts_side_by_side(sportsense, tmp_path):
     }
     assert len(soon) == 45
     assert soon[0.0333, 9] > 0.8 > 0.4 > soon[1, 9] > soon[0.5, 9]
-    assert (tmp_path / "report.html").read_text().count("data:image/svg") == 4
+    assert (tmp_path / "report.html").read_text().count("<figure") == 4
 
 
 def test_a_file_is_judged_as_its_samples_would_be_one_by_one(tmp_path):

@@ -4,7 +4,6 @@ from pathlib import Path
 import ezc3d
 import numpy as np
 import pytest
-from matplotlib.figure import Figure
 
 from helpers import rows_of
 from pedal_rides import (
@@ -40,16 +39,6 @@ def pedal(tmp_path, capsys):
     return run
 
 
-@pytest.fixture
-def _undrawn(monkeypatch):
-    """Drawing costs more than analysing, and other tests draw the same figures."""
-    for name in ("plot_along", "plot_curves"):
-        monkeypatch.setattr(f"pedal_ros.analysis.{name}", lambda *_: Figure())
-
-
-undrawn = pytest.mark.usefixtures("_undrawn")
-
-
 def written_db(scene, folder):
     rows = rows_of(folder / "torque.csv")
     assert list(rows[0])[:4] == ["time_s", "crank_angle_deg", "cadence_rpm", "torque_nm"]
@@ -58,7 +47,6 @@ def written_db(scene, folder):
     )
 
 
-@undrawn
 def test_a_streak_video_reaches_20_db_and_its_markers_can_be_analysed_again(pedal, tmp_path):
     scene = scene_of(Rig(size_px=(640, 360), distance_m=0.8), duration_s=12)
     film(scene, LEDS, tmp_path / "ride.mp4")
@@ -109,7 +97,6 @@ def test_the_sweep_tries_the_papers_360_settings_against_an_unaligned_reference(
 
 
 @pytest.mark.parametrize("suffix", ["c3d", "trc"])
-@undrawn
 def test_motion_capture_finds_its_markers_its_plane_and_the_sway(suffix, pedal, tmp_path):
     scene = scene_of(Rig(frame_markers=3, sway_m=0.003, offset_m=0.02), duration_s=12, asymmetry_percent=20)
     (time_s, points_m), names, path = (
@@ -149,7 +136,6 @@ def test_motion_capture_finds_its_markers_its_plane_and_the_sway(suffix, pedal, 
     )
 
 
-@undrawn
 def test_a_bag_of_a_crank_imu_brings_its_own_brake(pedal, tmp_path):
     scene = scene_of(duration_s=12, asymmetry_percent=20)
     bag = write_bag(tmp_path / "bag", imu_samples(scene) + cyclus2_readings(scene))
@@ -177,7 +163,6 @@ def test_a_gyroscope_table_in_degrees_with_a_list_of_brake_settings(pedal, tmp_p
     assert written_db(scene, tmp_path / "out") > 30
 
 
-@undrawn
 def test_the_shipped_bag_opens(pedal):
     summary = pedal("analyze", Path(__file__).parents[2] / "bags/pedal", *BIKE_FLAGS)
     assert (summary["power_w"], summary["asymmetry_percent"]) == pytest.approx((221, 10), abs=3)
@@ -225,7 +210,6 @@ def test_bad_input_gets_one_line(text, flags, cause, pedal, tmp_path):
     assert cause in pedal("analyze", tmp_path / "ride.csv", *flags)
 
 
-@undrawn
 def test_real_motion_capture_gives_its_cadence(pedal, real_data):
     folder = real_data / "pedal/cycling_mocap"
     summary = pedal("analyze", folder / "subject01_standing_10_70.trc", *FLAGS)

@@ -41,7 +41,7 @@ def test_three_loggers_on_two_clocks_make_one_outing(rowing, double, tmp_path):
     direct = analyse("", double.recording).strokes
     assert strokes["speed_m_s"].mean() == pytest.approx(direct["speed_m_s"].mean(), abs=0.01)
     assert pd.read_csv(tmp_path / "out/segments.csv").shape[1] == 5 + 410
-    assert (tmp_path / "out/report.html").read_text().count("<img") == 3
+    assert (tmp_path / "out/report.html").read_text().count("<figure") == 3
 
 
 def test_a_sensor_from_another_boat_stays_apart(double, tmp_path):

@@ -101,7 +101,7 @@ def test_compare_averages_over_draws_as_an_exact_open_draw_does(run, file, tmp_p
     assert abs(drawn["first_wins"] - truth["1"]) < 4 * drawn["first_error"] < 0.01
     assert summary["seedings"]["ko"]["random_draw"] == pytest.approx(truth)
     assert summary["ties"][0]["three_way"] == pytest.approx(2 / 8)
-    assert (tmp_path / "study/report.html").read_text().count("<img") == 4
+    assert (tmp_path / "study/report.html").read_text().count("<figure") == 4
 
 
 def test_noisy_strengths_spread_as_in_the_paper_and_single_out_rr2_in_case_u():

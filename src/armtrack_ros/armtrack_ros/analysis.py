@@ -5,7 +5,6 @@ from contextlib import closing
 from itertools import islice
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from armtrack_ros import drawing, plots
@@ -45,7 +44,7 @@ def _tile(picture: Picture, pose: ArmPose, title: str) -> Pixels:
     return drawing.caption(tile, title)
 
 
-def _strips(clip: Clip, frames: Iterable[Frame]) -> list[str]:
+def _strips(clip: Clip, frames: Iterable[Frame]) -> list[list[str]]:
     """For each of the first actions, four pictures from the upper arm's horizontal to the release."""
     chosen = []
     for action in clip.actions[:MOST_PICTURED]:
@@ -60,8 +59,7 @@ def _strips(clip: Clip, frames: Iterable[Frame]) -> list[str]:
         for index, frame in enumerate(islice(frames, max(wanted, default=-1) + 1))
         if index in wanted
     }
-    strips = (BgrPicture(np.asarray(cv2.hconcat([tiles[index] for index in row]))) for row in chosen)
-    return [embedded_jpeg(strip.compressed()[1]) for strip in strips]
+    return [[embedded_jpeg(BgrPicture(tiles[index]).compressed()[1]) for index in row] for row in chosen]
 
 
 def _write_overlay(path: Path, clip: Clip, frames: Iterable[Frame], rate_hz: float) -> None:

@@ -8,7 +8,6 @@ from typing import Any
 
 import cv2
 import numpy as np
-from matplotlib import colormaps
 
 from armtrack_ros import drawing, plots
 from armtrack_ros.analysis import TEMPLATES, track_file
@@ -21,6 +20,7 @@ from sport_core.errors import InputError
 from sport_core.footage import Footage
 from sport_core.footage_settings import FootageSettings
 from sport_core.pictures import BgrPicture, Pixels
+from sport_core.plots import SERIES
 from sport_core.report import embedded_jpeg, write_report
 from sport_core.results import Summary, result_folder, versioned, write_summary
 from sport_core.tables import write_table
@@ -43,7 +43,7 @@ class Take:
         self.clip, self.action = clip, clip.actions[0]
         self.release = clip.frame_of(self.action)
         self.trace = plots.traces(clip, [self.action], [f"{number + 1}: {path.name}"])[0]
-        self.colour = tuple(round(255 * part) for part in colormaps["tab10"](number)[2::-1])
+        self.colour = tuple(bytes.fromhex(SERIES[number][1:])[::-1])
         wanted, footage = {self.nearest(time_s) for time_s in GHOST_TIMES_S}, Footage(path, reading)
         frames = enumerate(islice(footage, max(wanted) + 1))
         self.pictures = {index: drawing.reduced(frame.picture) for index, frame in frames if index in wanted}

@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from armtrack_ros.actions import ArmAction
 from armtrack_ros.curves import curves
 from armtrack_ros.extension import LIMIT_DEG
 from armtrack_ros.pipeline import Clip
 from sport_core.camera import Floats
-from sport_core.report import ALERT, INK, UNKNOWN, embedded
+from sport_core.plots import ALERT, INK, SERIES, Axis, Figure, Plot
 
 BEFORE_S, AFTER_S = 0.3, 0.15
 PANELS = {
@@ -46,40 +45,39 @@ def traces(clip: Clip, actions: Sequence[ArmAction], labels: Sequence[str]) -> l
     return result
 
 
-def curves_plot(shown: Sequence[Trace]) -> str:
-    figure = Figure(figsize=(9.5, 3.2), layout="constrained")
-    for axes, (name, title) in zip(figure.subplots(1, 3), PANELS.items(), strict=True):
-        axes.axvline(0, color=UNKNOWN, lw=1)
-        lines = [axes.plot(trace.times_s, trace.values[name], ".-", ms=4)[0] for trace in shown]
-        axes.set(xlabel="time from release (s)", ylabel=title)
-    labels = [trace.label.replace("$", r"\$") for trace in shown]
-    figure.legend(lines, labels, loc="outside upper center", ncols=min(len(shown), 4), frameon=False)
-    return embedded(figure)
+def curves_plot(shown: Sequence[Trace]) -> Figure:
+    time = Axis("time from release (s)")
+    plots = {name: Plot(time, Axis(label), height_rem=11) for name, label in PANELS.items()}
+    for name, plot in plots.items():
+        plot.rule(x=0)
+        for trace, colour in zip(shown, SERIES, strict=False):
+            label = trace.label * (len(shown) > 1)
+            plot.line(trace.times_s, trace.values[name], colour, label, width_px=1.2, dotted=True)
+    return Figure("Elbow flexion, upper-arm angle and wrist speed against time", *plots.values())
 
 
-def extension_plot(actions: Sequence[ArmAction]) -> str:
-    figure = Figure(figsize=(9.5, min(1.1 + 0.25 * len(actions), 9)), layout="constrained")
-    axes, numbers = figure.subplots(), np.arange(1, len(actions) + 1)
+def extension_plot(actions: Sequence[ArmAction]) -> Figure:
+    numbers = np.arange(1, len(actions) + 1)
     low, middle, high = np.array(
         [(a.extension_low_deg, a.extension_deg, a.extension_high_deg) for a in actions]
     ).T
     right_deg = max(np.nanmax([*high, *middle]) + 5, 30)
-    axes.hlines(numbers, low, np.nan_to_num(high, nan=right_deg), color=INK, lw=5, alpha=0.35)
-    axes.plot(middle, numbers, "o", color=INK)
-    axes.axvline(LIMIT_DEG, color=ALERT, ls="--")
-    axes.set(xlim=(0, right_deg), ylim=(len(actions) + 0.6, 0.4), yticks=numbers[:: 1 + len(actions) // 30])
-    axes.set(
-        xlabel=f"elbow extension (°); the dashed line is cricket's limit of {LIMIT_DEG}°", ylabel="action"
+    names = {float(number): str(number) for number in numbers[:: 1 + len(actions) // 30]}
+    rows = Axis("action", 0.4, len(actions) + 0.6, names=names, flipped=True)
+    plot = Plot(
+        Axis("elbow extension (°)", -1, right_deg), rows, height_rem=min(1.5 + 1.3 * len(actions), 40)
     )
-    return embedded(figure)
+    bars = numbers - 0.2, numbers + 0.2
+    plot.boxes((low, np.nan_to_num(high, nan=right_deg)), bars, INK, "interval", opacity=0.3)
+    plot.dots(middle, numbers, INK, "estimate", width_px=10)
+    plot.rule(ALERT, f"cricket's limit of {LIMIT_DEG}°", x=LIMIT_DEG, dashed=True)
+    return Figure("Each action's elbow extension, with its interval", plot)
 
 
-def paths_plot(arms: Sequence[Floats], releases: Sequence[int]) -> str:
+def paths_plot(arms: Sequence[Floats], releases: Sequence[int]) -> Figure:
     """`arms` are in body heights from the shoulder at release, thrown towards positive x."""
-    figure = Figure(figsize=(9.5, 4), layout="constrained")
-    axes = figure.subplots()
-    for arm, release in zip(arms, releases, strict=True):
-        (line,) = axes.plot(arm[:, 2, 0], -arm[:, 2, 1], ".-", ms=4)
-        axes.plot(arm[release, :, 0], -arm[release, :, 1], "o-", color=line.get_color(), lw=3, alpha=0.6)
-    axes.set(aspect="equal", xlabel="forward (body heights)", ylabel="up (body heights)")
-    return embedded(figure)
+    plot = Plot(Axis("forward (body heights)"), Axis("up (body heights)"), height_rem=20, to_scale=True)
+    for number, (arm, release, colour) in enumerate(zip(arms, releases, SERIES, strict=False), 1):
+        plot.line(arm[:, 2, 0], -arm[:, 2, 1], colour, f"action {number}", width_px=1.2, dotted=True)
+        plot.line(arm[release, :, 0], -arm[release, :, 1], colour, width_px=5, opacity=0.6, dotted=True)
+    return Figure("Each wrist's path, and each arm at release", plot)

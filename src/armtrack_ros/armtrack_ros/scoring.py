@@ -3,13 +3,13 @@
 from pathlib import Path
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from armtrack_ros import body
 from armtrack_ros.analysis import TEMPLATES
 from armtrack_ros.evaluation import Arms, joint_errors_px, scores
 from armtrack_ros.summary import FORMAT_VERSION, plain
-from sport_core.report import embedded, write_report
+from sport_core.plots import SERIES, Axis, Figure, Plot
+from sport_core.report import write_report
 from sport_core.results import Summary, result_folder, versioned, write_summary
 from sport_core.tables import write_table
 
@@ -23,15 +23,14 @@ def evaluate(labels: Arms, found: Arms, inputs: list[Path], out: Path | None) ->
     if out is None:
         return summary
     frames, errors_px = np.array(list(labels)), joint_errors_px(labels, found)
-    figure = Figure(figsize=(9.5, 3.2), layout="constrained")
-    axes = figure.subplots()
-    axes.plot(frames, errors_px, ".", label=body.JOINTS)
-    axes.set(xlabel="frame", ylabel="error (px)", ylim=0)
-    axes.legend()
+    plot = Plot(Axis("frame", scale="whole"), Axis("error (px)", 0))
+    for joint, column_px, colour in zip(body.JOINTS, errors_px.T, SERIES, strict=False):
+        plot.dots(frames, column_px, colour, joint, width_px=5)
+    figure = Figure("Each joint's error, by frame", plot)
     with result_folder(out, inputs) as work:
         write_summary(work, summary)
         rows = (dict(zip(COLUMNS, (f, *e), strict=True)) for f, e in zip(labels, errors_px, strict=True))
         write_table(work / "errors.csv", COLUMNS, map(plain, rows))
         page = TEMPLATES / "evaluation.html"
-        write_report(page, work / "report.html", summary=summary, figures=figures, errors=embedded(figure))
+        write_report(page, work / "report.html", summary=summary, figures=figures, errors=figure)
     return summary

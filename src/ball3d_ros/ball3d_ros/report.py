@@ -3,8 +3,6 @@
 from pathlib import Path
 
 import numpy as np
-from matplotlib.figure import Figure
-from matplotlib.patches import Rectangle
 
 from ball3d_ros.arrays import evenly
 from ball3d_ros.overlay import draw_track, unbroken
@@ -13,12 +11,13 @@ from ball3d_ros.shots import Shot
 from ball3d_ros.table import CORNERS_M, LENGTH_M, NET_HEIGHT_M, NET_WIDTH_M, WIDTH_M
 from ball3d_ros.views import View
 from sport_core.pictures import BgrPicture, resized
-from sport_core.report import ALERT, INK, embedded, embedded_jpeg, write_report
+from sport_core.plots import INK, TEXT, UNKNOWN, Axis, Figure, Plot, colours
+from sport_core.report import embedded_jpeg, write_report
 from sport_core.results import Summary
 
 TEMPLATE = Path(__file__).with_name("templates") / "report.html"
 MOST_POINTS, MOST_SHOTS_LISTED, STILL_WIDTH_PX = 60_000, 300, 960
-COLOURS = {"A": INK, "B": ALERT}
+COLOURS = colours("AB")
 
 
 def write_ball_report(
@@ -31,7 +30,8 @@ def write_ball_report(
         target,
         summary=summary,
         scene=_scene(found),
-        placement=embedded(_placement(shots)) if shots else None,
+        placement=_placement(shots) if shots else None,
+        fastest_m_s=max((shot.speed_m_s for shot in shots), default=None),
         players={name: _habits([shot for shot in shots if shot.hitter == name]) for name in COLOURS},
         shots=listed[:MOST_SHOTS_LISTED],
         stills={n: _still(view, found, n) for n, view in enumerate(views) if view.still is not None},
@@ -51,7 +51,7 @@ def _scene(found: Reconstruction) -> dict[str, object]:
         for side, z_m in ((-1, 0), (1, 0), (1, NET_HEIGHT_M), (-1, NET_HEIGHT_M))
     ]
     return {
-        "runs": [run[evenly(len(run), len(run) // stride + 2)].round(4).tolist() for run in runs],
+        "runs": [run[evenly(len(run), len(run) // stride + 2)].round(3).tolist() for run in runs],
         "cameras": [(station.position_m @ axes).round(3).tolist() for station in calibration.rig],
         "faces": [CORNERS_M.tolist(), net_m] if calibration.at_table else [],
         "bounces": [[round(v, 3) for v in (b.x_m, b.y_m, b.z_m, b.time_s - start_s)] for b in found.bounces],
@@ -69,29 +69,19 @@ def _habits(shots: list[Shot]) -> dict[str, float | None]:
 
 
 def _placement(shots: list[Shot]) -> Figure:
-    figure = Figure((9, 5.2), layout="constrained")
-    axes = figure.subplots()
-    axes.add_patch(
-        Rectangle((-LENGTH_M / 2, -WIDTH_M / 2), LENGTH_M, WIDTH_M, facecolor="#eef3f9", edgecolor="#5b6675")
-    )
-    axes.plot([0, 0], [-NET_WIDTH_M / 2, NET_WIDTH_M / 2], color="#1c2430", linewidth=2)
-    axes.plot([-LENGTH_M / 2, LENGTH_M / 2], [0, 0], color="#5b6675", linewidth=0.5)
+    along, across = Axis("along, y (m)", -1.6, 1.6), Axis("across, x (m)", -1, 1, flipped=True)
+    plot = Plot(along, across, height_rem=26, to_scale=True)
+    plot.boxes((-LENGTH_M / 2, LENGTH_M / 2), (-WIDTH_M / 2, WIDTH_M / 2), INK, opacity=0.12)
+    plot.line((-LENGTH_M / 2, LENGTH_M / 2), 0, UNKNOWN, width_px=1)
+    plot.line(0, (-NET_WIDTH_M / 2, NET_WIDTH_M / 2), TEXT, width_px=2.5)
+    size_px = 11 if len(shots) < 200 else 6
     for name, colour in COLOURS.items():
-        for serve, marker in ((False, "o"), (True, "^")):
-            chosen = [
-                s for s in shots if s.hitter == name and s.serve == serve and s.bounce_after_s is not None
-            ]
-            if chosen:
-                places_m = np.array([(shot.bounce_y_m, shot.bounce_x_m) for shot in chosen])
-                label = f"{name}'s {'serves' if serve else 'shots'}"
-                axes.scatter(
-                    *places_m.T, color=colour, marker=marker, alpha=0.7, linewidths=0, label=label, zorder=3
-                )
-    axes.set(aspect="equal", xlim=(-1.6, 1.6), ylim=(1.0, -1.0), ylabel="across, x (m)")
-    axes.set_xlabel("along, y (m); A plays on the left, and the first camera is below")
-    if axes.collections:
-        figure.legend(loc="outside upper center", ncols=4, frameon=False)
-    return figure
+        for serve in (False, True):
+            own = [s for s in shots if s.hitter == name and s.serve == serve and s.bounce_after_s is not None]
+            along_m, across_m = (np.array([getattr(s, f"bounce_{a}_m") for s in own], float) for a in "yx")
+            label = f"{name}'s {'serves' if serve else 'shots'}"
+            plot.dots(along_m, across_m, colour, label, width_px=size_px, opacity=0.4 if serve else 0.9)
+    return Figure("Where each player's shots landed", plot)
 
 
 def _still(view: View, found: Reconstruction, number: int) -> str:

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from sport_core.camera import Floats
+from sport_core.plots import Axis, Figure, Plot, colours
 
 NAMES = {"fused": "default", "paper": "handlebar height", "exact": "exact height", "wheel": "wheel position"}
 
@@ -19,15 +19,11 @@ def by_metre(pairs_m: Floats) -> Floats:
 
 
 def error_plot(pairs_m: Mapping[str, Floats], label: str) -> Figure:
-    figure = Figure(figsize=(9, 3.4), layout="constrained")
-    signed, absolute = figure.subplots(1, 2, sharex=True)
+    truth, colour = Axis(label), colours(NAMES)
+    signed, absolute = Plot(truth, Axis("signed error (m)")), Plot(truth, Axis("absolute error (m)", 0))
+    signed.rule(y=0)
     for method, pairs in pairs_m.items():
         true_m, signed_m, absolute_m, _ = by_metre(pairs).T
-        signed.plot(true_m, signed_m, "o-", markersize=3, label=NAMES[method])
-        absolute.plot(true_m, absolute_m, "o-", markersize=3)
-    signed.set(xlabel=label, ylabel="signed error (m)")
-    absolute.set(xlabel=label, ylabel="absolute error (m)", ylim=(0, None))
-    for axis in (signed, absolute):
-        axis.grid(alpha=0.25)
-    figure.legend(loc="outside upper center", ncols=len(pairs_m), frameon=False)
-    return figure
+        signed.line(true_m, signed_m, colour[method], NAMES[method], dotted=True)
+        absolute.line(true_m, absolute_m, colour[method], dotted=True)
+    return Figure("Each method's signed and absolute error against the true distance", signed, absolute)

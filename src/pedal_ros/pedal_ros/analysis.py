@@ -11,7 +11,7 @@ from pedal_ros.brake import BrakeLog
 from pedal_ros.inputs.recordings import Recording, read_brake_log, read_recording
 from pedal_ros.inputs.tables import MARKER_COLUMNS, read_series
 from pedal_ros.pipeline import Setup, measure
-from pedal_ros.plots import plot_along, plot_curves
+from pedal_ros.plots import plot_along, plot_close_up, plot_curves
 from pedal_ros.results import pedal_results, write_columns, write_page
 from pedal_ros.revolutions import FEATURES
 from pedal_ros.ride import Ride
@@ -89,7 +89,7 @@ def analyze(path: Path, out: Path, setup: Setup, sources: Sources) -> Summary:
                 folder / "markers.csv",
                 {"time_s": ride.time_s, **dict(zip(MARKER_COLUMNS, points.T, strict=False))},
             )
-        plots = {"along": plot_along(ride, revolutions, true_nm)}
+        plots = {"along": plot_along(ride, revolutions), "close_up": plot_close_up(ride, true_nm)}
         if summary["curve"]:
             plots["curves"] = plot_curves({"mean": summary["curve"]}, ride.side, ride.curves_nm)
         write_page("ride.html", folder, summary, plots)

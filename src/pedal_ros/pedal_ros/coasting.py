@@ -11,14 +11,13 @@ from pedal_ros.inertia import Coast, find_coasts, fit_inertia
 from pedal_ros.inputs.recordings import TABLE_SUFFIXES, read_recording
 from pedal_ros.inputs.tables import read_series
 from pedal_ros.pipeline import motion_of
-from pedal_ros.plots import stacked
+from pedal_ros.plots import plot_coasts
 from pedal_ros.results import pedal_results, write_page
 from pedal_ros.settings import Gearing
 from pedal_ros.summary import FORMAT_VERSION, rounded
 from pedal_ros.tracks import RPM_PER_RAD_S
 from sport_core.errors import InputError
 from sport_core.footage_settings import FootageSettings
-from sport_core.report import ALERT, INK
 from sport_core.results import Summary, versioned
 
 ONE_BRAKE = (
@@ -81,12 +80,11 @@ def measure_inertia(
         notes=[ONE_BRAKE] * (found.friction_nm is None),
     )
     if out:
-        figure, (axis,) = stacked(1, 3.6)
-        for coast, fitted_rad_s in zip(coasts, found.fitted_rad_s, strict=True):
-            time_s, rpm = coast.time_s - coast.time_s[0], gearing.gear * RPM_PER_RAD_S
-            axis.plot(time_s, coast.rate_rad_s * rpm, ".", color=INK, markersize=3)
-            axis.plot(time_s, fitted_rad_s * rpm, color=ALERT, linewidth=1)
-        axis.set(xlabel="time (s)", ylabel="flywheel (rpm)")
+        rpm = gearing.gear * RPM_PER_RAD_S
+        figure = plot_coasts(
+            (coast.time_s, coast.rate_rad_s * rpm, fitted_rad_s * rpm)
+            for coast, fitted_rad_s in zip(coasts, found.fitted_rad_s, strict=True)
+        )
         with pedal_results(out, paths, summary) as folder:
             write_page("inertia.html", folder, summary, {"coasts": figure})
     return summary

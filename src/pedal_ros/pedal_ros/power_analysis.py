@@ -6,12 +6,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pedal_ros.inputs.power_meter import read_power
-from pedal_ros.plots import MOST_POINTS, stacked
+from pedal_ros.plots import plot_power
 from pedal_ros.results import pedal_results, write_columns, write_page
 from pedal_ros.summary import FORMAT_VERSION, rounded
 from pedal_ros.tracks import RPM_PER_RAD_S
 from sport_core.camera import Floats
-from sport_core.report import INK
 from sport_core.results import Summary, versioned
 
 NOTE = "A power meter's file holds one mean a second, so there is no torque curve."
@@ -43,14 +42,7 @@ def analyze_power(path: Path, out: Path) -> Summary:
         notes=[NOTE],
     )
     labels = {"power (W)": power_w, "cadence (rpm)": cadence_rpm, "right leg's share (%)": right_percent}
-    labels = {label: values for label, values in labels.items() if np.isfinite(values).any()}
-    figure, axes = stacked(len(labels), 1.8 * len(labels) + 0.6)
-    step = len(time_s) // MOST_POINTS + 1
-    for axis, (label, values) in zip(axes, labels.items(), strict=True):
-        axis.plot(time_s[::step] / 60, values[::step], color=INK, linewidth=0.7)
-        axis.set_ylabel(label)
-    axes[-1].set_xlabel("time (min)")
     with pedal_results(out, [path], summary) as folder:
         write_columns(folder / "power.csv", {**records._asdict(), "mean_torque_nm": torque_nm})
-        write_page("power.html", folder, summary, {"along": figure})
+        write_page("power.html", folder, summary, {"along": plot_power(time_s, labels)})
     return summary

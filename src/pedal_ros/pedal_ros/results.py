@@ -6,10 +6,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from sport_core.camera import Floats
-from sport_core.report import embedded, write_report
+from sport_core.plots import Figure
+from sport_core.report import write_report
 from sport_core.results import Summary, result_folder, write_summary
 from sport_core.tables import write_table
 
@@ -39,6 +39,5 @@ def write_columns(path: Path, columns: Mapping[str, Floats]) -> None:
     write_table(path, list(columns), (dict(zip(columns, row, strict=True)) for row in cells))
 
 
-def write_page(template: str, folder: Path, summary: Summary, plots: Mapping[str, Figure]) -> None:
-    sources = {name: embedded(figure) for name, figure in plots.items()}
-    write_report(TEMPLATES / template, folder / "report.html", summary=summary, plots=sources)
+def write_page(template: str, folder: Path, summary: Summary, plots: Mapping[str, Figure | None]) -> None:
+    write_report(TEMPLATES / template, folder / "report.html", summary=summary, plots=plots)

@@ -4,12 +4,11 @@ from pathlib import Path
 
 from pedal_ros.analysis import Sources, measure_file, naming, scored
 from pedal_ros.pipeline import Setup
-from pedal_ros.plots import stacked
+from pedal_ros.plots import plot_sweep
 from pedal_ros.reference import CORRECTIONS, DEGREES, WINDOWS, sweep
 from pedal_ros.results import pedal_results, write_page
 from pedal_ros.summary import FORMAT_VERSION, rounded
 from sport_core.errors import InputError
-from sport_core.report import ALERT, UNKNOWN
 from sport_core.results import Summary, progress, versioned
 from sport_core.tables import write_table
 
@@ -30,20 +29,7 @@ def sweep_file(path: Path, out: Path, setup: Setup, sources: Sources) -> Summary
     summary = versioned(
         FORMAT_VERSION, input=path.name, method=setup.method.method, reference=score, best=best
     )
-
-    figure, (axis,) = stacked(1, 4.2)
-    for start in range(DEGREES.index(best["degree"]) * len(WINDOWS), count, len(DEGREES) * len(WINDOWS)):
-        first, line = rows[start], [row["snr_db"] for row in rows[start : start + len(WINDOWS)]]
-        axis.plot(
-            WINDOWS,
-            line,
-            label=first["correction"] if first["eccentricity"] is None else f"e = {first['eccentricity']:g}",
-        )
-    axis.axhline(score["snr_db"], color=ALERT, linestyle="--", label=setup.method.method)
-    axis.axhline(score["constant_torque_snr_db"], color=UNKNOWN, linestyle="--", label="constant torque")
-    axis.set(xlabel=f"window (samples at 200 Hz), degree {best['degree']}", ylabel="SNR (dB)")
-    axis.legend(ncols=4, frameon=False, fontsize="small", loc="lower right")
     with pedal_results(out, [path, *sources.files], summary) as folder:
         write_table(folder / "sweep.csv", list(best), rows)
-        write_page("sweep.html", folder, summary, {"sweep": figure})
+        write_page("sweep.html", folder, summary, {"sweep": plot_sweep(rows, summary)})
     return summary

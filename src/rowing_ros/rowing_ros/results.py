@@ -36,13 +36,7 @@ def analysis(season: Season, out: Path) -> Summary:
         "oar_strokes": _stacked({outing.name: outing.by_oar for outing in outings}),
         "segments": _stacked({outing.name: crew_segments(outing.segments) for outing in outings}),
     }
-    draw = {
-        "oars": plots.plot_oars,
-        "curves": plots.plot_curves,
-        "crew": plots.plot_crew,
-        "trends": plots.plot_trends,
-    }
-    drawn = [{name: plot(outing) for name, plot in draw.items()} for outing in outings[:MOST_PLOTTED]]
+    drawn = [plots.figures(outing) for outing in outings[:MOST_PLOTTED]]
     values = (described[0] if len(outings) == 1 else totals) | {"outings": described}
     return _write(out, season.inputs, "analysis", values | {"notes": season.notes}, tables, plots=drawn)
 
@@ -112,12 +106,14 @@ def speeds(season: Season, settings: SpeedSettings, out: Path) -> Summary:
 
 def lineups(season: Season, lineup: Path | None, settings: CrewSettings, out: Path) -> Summary:
     from rowing_ros.crews import rank_crews
-    from rowing_ros.reports.studies import plot_pairs
+    from rowing_ros.reports.studies import pair_matrix
 
     notes = list(season.notes)
     ranking = rank_crews(_rowers(season, lineup, notes), settings, notes)
     values = ranking.summary | {"settings": settings.model_dump(), "notes": notes}
-    return _write(out, season.inputs, "crews", values, {"lineups": ranking.lineups}, plot=plot_pairs(ranking))
+    return _write(
+        out, season.inputs, "crews", values, {"lineups": ranking.lineups}, pairs=pair_matrix(ranking)
+    )
 
 
 def _write(

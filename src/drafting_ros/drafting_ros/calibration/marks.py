@@ -22,7 +22,7 @@ from drafting_ros.settings import METHODS, Mount, MountFile, RangingSettings, sa
 from sport_core.camera import Camera, save_camera
 from sport_core.errors import InputError
 from sport_core.footage_settings import FootageSettings
-from sport_core.report import embedded, write_report
+from sport_core.report import write_report
 from sport_core.results import Summary, result_folder, versioned, write_summary
 from sport_core.tables import write_table
 
@@ -142,6 +142,6 @@ def calibrate_mount(
         save_mount(measured, folder / "mount.yaml")
         write_table(folder / "marks.csv", list(rows[0]), rows)
         write_summary(folder, summary)
-        plot = embedded(error_plot(errors_m, "range (m)"))
+        plot = error_plot(errors_m, "range (m)")
         write_report(TEMPLATES / "marks.html", folder / "report.html", summary=summary, plot=plot)
     return summary

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from drafting_ros.calibration.boards import BoardFinder, View
 from drafting_ros.calibration.lens import FEWEST_VIEWS, Fit, fit_lens, warnings
@@ -17,7 +16,8 @@ from sport_core.errors import InputError
 from sport_core.footage import Footage, images_in, is_photo_folder
 from sport_core.footage_settings import FootageSettings
 from sport_core.pictures import EncodedPicture, Picture
-from sport_core.report import embedded, write_report
+from sport_core.plots import ALERT, EXEMPT, INK, Axis, Figure, Plot
+from sport_core.report import write_report
 from sport_core.results import Summary, progress, result_folder, versioned, write_summary
 from sport_core.tables import write_table
 
@@ -76,7 +76,7 @@ def _pictures(
         files = images_in(source)
         for file in files[:: 1 + len(files) // (MOST_SEARCHED + 1)]:
             try:
-                picture = EncodedPicture(file.read_bytes(), file)
+                picture = EncodedPicture.read(file)
                 picture.gray  # noqa: B018  (a damaged photo fails only when it is decoded)
             except InputError as error:
                 skipped[file.name] = error.cause
@@ -122,20 +122,27 @@ def _publish(source: Path, out: Path, fit: Fit, skipped: dict[str, str]) -> Summ
         hfov_deg=round(float(np.degrees(np.ptp(np.arctan(sides)))), 1),
         notes=warnings(fit),
     )
-    figure = Figure(figsize=(9, 8 * camera.height_px / camera.width_px), layout="constrained")
-    axis = figure.subplots()
-    errors_px = np.linalg.norm(np.concatenate(fit.errors_px), axis=1)
-    x_px, y_px = np.concatenate([view.pixels for view in fit.views]).T
-    dots = axis.scatter(x_px, y_px, s=8, c=errors_px, vmin=0, rasterized=True)
-    axis.set(
-        xlim=(0, camera.width_px), ylim=(camera.height_px, 0), aspect=1, xlabel="x (px)", ylabel="y (px)"
-    )
-    figure.colorbar(dots, label="error (px)")
     with result_folder(out, [source]) as folder:
         save_camera(camera, folder / "camera.yaml")
         write_table(folder / "views.csv", list(rows[0]), rows)
         write_summary(folder, summary)
         write_report(
-            TEMPLATES / "lens.html", folder / "report.html", summary=summary, rows=rows, plot=embedded(figure)
+            TEMPLATES / "lens.html",
+            folder / "report.html",
+            summary=summary,
+            rows=rows,
+            plot=_corner_plot(fit),
         )
     return summary
+
+
+def _corner_plot(fit: Fit) -> Figure:
+    width_px, height_px = fit.camera.width_px, fit.camera.height_px
+    axes = Axis("x (px)", 0, width_px), Axis("y (px)", 0, height_px, flipped=True)
+    plot = Plot(*axes, height_rem=30, to_scale=True)
+    pixels = np.concatenate([view.pixels for view in fit.views])
+    grades = np.digitize(np.linalg.norm(np.concatenate(fit.errors_px), axis=1), (0.5, 1))
+    pens = (INK, "error under 0.5 px"), (EXEMPT, "0.5 to 1 px"), (ALERT, "over 1 px")
+    for grade, (colour, label) in enumerate(pens):
+        plot.dots(pixels[grades == grade, 0], pixels[grades == grade, 1], colour, label)
+    return Figure("The corners in the picture, coloured by their error", plot)

@@ -23,7 +23,7 @@ from sport_core.clock import to_s
 from sport_core.disk import flush
 from sport_core.errors import InputError
 from sport_core.pictures import BgrPicture, EncodedPicture
-from sport_core.report import embedded, write_report
+from sport_core.report import write_report
 from sport_core.results import as_json
 from sport_core.video import VideoWriter
 
@@ -82,7 +82,7 @@ def _fill(folder: Path, journal: Journal) -> None:
             np.loadtxt(folder / "distances.csv", delimiter=",", skiprows=1, ndmin=2),
         )
         threshold = threshold_of(context.rule, context.settings)
-        plot = embedded(plot_rider(rider, series, ledger, context.rule, threshold))
+        plot = plot_rider(rider, series, ledger, context.rule, threshold)
     if still:
         (folder / "still.jpg").write_bytes(still)
     texts = {
@@ -92,7 +92,7 @@ def _fill(folder: Path, journal: Journal) -> None:
     }
     for name, text in texts.items():
         (folder / name).write_text(text, encoding="utf-8")
-    page = {"record": record, "rule": context.rule, "plot": plot, "has_still": bool(still)}
+    page = {"summary": record, "rule": context.rule, "plot": plot, "has_still": bool(still)}
     write_report(TEMPLATES / "evidence.html", folder / "index.html", **page)
 
 

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from drafting_ros.lidar.rig import Rig
 from drafting_ros.lidar.scans import Scan, read_scans
@@ -15,7 +14,8 @@ from drafting_ros.settings import LidarSettings
 from sport_core.clock import to_s
 from sport_core.errors import InputError
 from sport_core.footage import increasing
-from sport_core.report import embedded, write_report
+from sport_core.plots import SERIES, Axis, Figure, Plot
+from sport_core.report import write_report
 from sport_core.results import Summary, progress, result_folder, versioned, write_summary
 from sport_core.tables import write_table
 
@@ -69,23 +69,15 @@ def survey(path: Path, out: Path, settings: LidarSettings | None = None) -> Summ
         if len(samples)
         else ["No follower was seen behind a leader; check the LiDAR's place and yaw."],
     )
-    figure = Figure(figsize=(9, 3.4), layout="constrained")
-    axis = figure.subplots()
-    axis.scatter(
-        samples["time_s"],
-        samples["distance_m"],
-        4,
-        samples["rider"] % 10,
-        cmap="tab10",
-        vmin=0,
-        vmax=9,
-        rasterized=True,
-    )
-    axis.set(xlabel="time (s)", ylabel="distance (m)", ylim=(0, None))
+    plot = Plot(Axis("time", scale="clock"), Axis("distance (m)", 0))
+    for place, colour in enumerate(SERIES):
+        own = samples[samples["rider"] % len(SERIES) == place]
+        plot.dots(own["time_s"], own["distance_m"], colour, width_px=3)
+    figure = Figure("Distance over time", plot)
     with result_folder(out, [path]) as folder:
         names = ["time_s", "rider", *MEASURES]
         rows = (dict(zip(names, (round(value, 4) for value in row), strict=True)) for row in samples.tolist())
         write_table(folder / "distances.csv", names, rows)
         write_summary(folder, summary)
-        write_report(TEMPLATES / "lidar.html", folder / "report.html", summary=summary, plot=embedded(figure))
+        write_report(TEMPLATES / "lidar.html", folder / "report.html", summary=summary, plot=figure)
     return summary

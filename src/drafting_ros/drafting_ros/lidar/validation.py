@@ -21,7 +21,7 @@ from drafting_ros.settings import METHODS, LidarSettings, Method, save_mount
 from sport_core.errors import InputError
 from sport_core.footage import Footage
 from sport_core.footage_settings import FootageSettings
-from sport_core.report import embedded, write_report
+from sport_core.report import write_report
 from sport_core.results import Summary, progress, result_folder, versioned, write_summary
 from sport_core.tables import write_table
 
@@ -171,6 +171,6 @@ def _publish(folder: Path, summary: Summary, pairs: Mapping[Method, np.ndarray])
     page = {
         "summary": summary,
         "names": NAMES,
-        "plot": embedded(error_plot(errors_m, "LiDAR's distance (m)")),
+        "plot": error_plot(errors_m, "LiDAR's distance (m)"),
     }
     write_report(TEMPLATES / "validation.html", folder / "report.html", **page)

@@ -13,7 +13,7 @@ from drafting_ros.report import TEMPLATES
 from drafting_ros.rules import load_rule
 from drafting_ros.settings import SimulationSettings
 from sport_core.camera import Floats
-from sport_core.report import embedded, write_report
+from sport_core.report import write_report
 from sport_core.results import progress, result_folder, versioned, write_summary
 from sport_core.tables import write_table
 
@@ -55,16 +55,15 @@ def simulate(settings: SimulationSettings, out: Path | None = None) -> dict[str,
     ]
     summary = versioned(1, rule=rule.name, **settings.model_dump(), results=rows, notes=[])
     if out:
-        figures = {
-            "times": plots.call_times(called_s, duration_s),
-            "sigmas": plots.sigmas(),
-            "sensitivity": plots.sensitivity(),
-            "systematic": plots.systematic_errors(),
-        }
+        figures = (
+            plots.call_times(called_s, duration_s),
+            plots.sigmas(),
+            plots.sensitivity(),
+            plots.systematic_errors(),
+        )
         with result_folder(out) as folder:
             write_table(folder / "simulation.csv", list(rows[0]), rows)
             write_summary(folder, summary)
             page = {"summary": summary, "names": list(verdicts), "distances_m": DISTANCES_M}
-            drawn = {name: embedded(figure) for name, figure in figures.items()}
-            write_report(TEMPLATES / "simulation.html", folder / "report.html", plots=drawn, **page)
+            write_report(TEMPLATES / "simulation.html", folder / "report.html", plots=figures, **page)
     return summary

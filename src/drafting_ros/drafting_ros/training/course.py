@@ -9,7 +9,6 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from matplotlib.figure import Figure
 
 from drafting_ros.detection.detector import load_network
 from drafting_ros.pipeline import Pipeline, Setup
@@ -30,7 +29,8 @@ from sport_core.errors import InputError
 from sport_core.footage import Footage
 from sport_core.footage_settings import FootageSettings
 from sport_core.pictures import BgrPicture, EncodedPicture
-from sport_core.report import embedded, embedded_jpeg, write_report
+from sport_core.plots import Axis, Figure, Plot, colours
+from sport_core.report import embedded_jpeg, write_report
 from sport_core.results import Summary, result_folder, versioned, write_summary
 from sport_core.tables import write_table
 
@@ -102,7 +102,7 @@ def train(
         )
         write_summary(folder, summary)
         write_table(folder / "recordings.csv", list(rows[0]), rows)
-        page = {"summary": summary, "plot": embedded(_curves(sightings)), "sheet": sheet}
+        page = {"summary": summary, "plot": _curves(sightings), "sheet": sheet}
         write_report(TEMPLATES / "training.html", folder / "report.html", **page)
     return summary
 
@@ -149,10 +149,8 @@ def _contact_sheet(crops: Path) -> str:
 
 
 def _curves(sightings: Mapping[str, Sequence[precision.Sighting]]) -> Figure:
-    figure = Figure(figsize=(9, 3), layout="constrained")
-    axis = figure.subplots()
-    for name, each in sightings.items():
-        axis.plot(*precision.precision_and_recall(each)[::-1], label=name)
-    axis.set(xlabel="recall", ylabel="precision", xlim=(0, 1), ylim=(0, 1.05))
-    axis.legend(loc="lower left")
-    return figure
+    plot = Plot(Axis("recall", 0, 1), Axis("precision", 0, 1.05))
+    for name, colour in colours(sightings).items():
+        precisions, recalls = precision.precision_and_recall(sightings[name])
+        plot.line(recalls, precisions, colour, name)
+    return Figure("Precision against recall", plot)

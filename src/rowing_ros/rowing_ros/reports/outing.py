@@ -4,12 +4,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 
 from rowing_ros.outing import Outing
 from rowing_ros.recording import STARBOARD
-from rowing_ros.reports.style import colours, panels, picture
-from sport_core.report import INK, UNKNOWN
+from sport_core.plots import INK, TEXT, UNKNOWN, Axis, Figure, Plot, colours
 
 TRENDS = {
     "speed_m_s": "speed (m/s)",
@@ -22,127 +20,112 @@ BY_SEAT = ("power_w", "effective_arc_deg")
 MOST_POINTS = 400
 
 
-@picture
-def plot_oars(outing: Outing) -> Figure | None:
+def figures(outing: Outing) -> list[Figure]:
+    return list(filter(None, (_oars(outing), _curves(outing), _crew(outing), _trends(outing))))
+
+
+def _oars(outing: Outing) -> Figure | None:
     curves = outing.curves
     oars = [name.split(" ")[1:] for name in curves if name.startswith("angle_deg")]
     if not oars:
         return None
-    figure, (by_angle, forces, angles, surge) = panels(2, 2, 5.8, gap=0.4)
     colour, percent = colours(outing.seats), 100 * curves["share"]
     sculling = len(oars) > len({seat for seat, _ in oars})
+    along, force = Axis("share of the stroke from the crew's catch (%)"), Axis("force (N)")
+    by_angle = Plot(Axis("angle (°)"), force, "Gate force against angle")
+    forces, angles = Plot(along, force, "Gate force"), Plot(along, Axis("angle (°)"), "Angle")
     for seat, side in oars:
-        second = sculling and side == STARBOARD
-        line = {"color": colour.get(int(seat), UNKNOWN), "linestyle": "--" if second else "-"}
+        dashed, shade = sculling and side == STARBOARD, colour.get(int(seat), UNKNOWN)
         angle_deg = curves[f"angle_deg {seat} {side}"]
-        angles.plot(percent, angle_deg, label="" if second else seat, **line)
+        angles.line(percent, angle_deg, shade, f"seat {seat}" + f", {side}" * sculling, dashed=dashed)
         if (force_n := curves.get(f"force_n {seat} {side}")) is not None:
-            by_angle.plot(angle_deg, force_n, **line)
-            forces.plot(percent, force_n, **line)
-    along = "share of the stroke from the crew's catch (%)"
-    by_angle.set(
-        title="Gate force against angle" + "; starboard dashed" * sculling, xlabel="angle (°)", ylabel="N"
-    )
-    forces.set(title="Gate force", xlabel=along, ylabel="N")
-    angles.set(title="Angle", xlabel=along, ylabel="degrees")
-    forces.legend(*angles.get_legend_handles_labels(), title="seat", loc="upper right", labelspacing=0.25)
-    if "surge_m_s2" in curves:
-        _plot_surge(surge, outing)
-    else:
-        surge.remove()
-    return figure
+            by_angle.line(angle_deg, force_n, shade, dashed=dashed)
+            forces.line(percent, force_n, shade, dashed=dashed)
+    forced = [by_angle, forces] * any(name.startswith("force_n") for name in curves)
+    return Figure("Force, angle and acceleration through the stroke", *forced, angles, *_surge(outing))
 
 
-def _plot_surge(axis: Any, outing: Outing) -> None:
-    axis.axhline(0, color=UNKNOWN, linewidth=0.8)
-    axis.plot(100 * outing.curves["share"], outing.curves["surge_m_s2"], color=INK)
-    axis.set(title="The boat's acceleration", xlabel="share of the stroke from the catch (%)", ylabel="m/s²")
+def _surge(outing: Outing) -> list[Plot]:
+    if "surge_m_s2" not in outing.curves:
+        return []
+    along = Axis("share of the stroke from the catch (%)")
+    plot = Plot(along, Axis("acceleration (m/s²)"), "The boat")
+    plot.rule(y=0)
+    plot.line(100 * outing.curves["share"], outing.curves["surge_m_s2"], TEXT if outing.has_oarlocks else INK)
+    return [plot]
 
 
-@picture
-def plot_curves(outing: Outing) -> Figure | None:
-    """Where there are no oars: the boat's acceleration, or the curves that the device wrote."""
-    own = outing.recording.curves
-    surge = "surge_m_s2" in outing.curves and not outing.has_oarlocks
-    if not own and not surge:
-        return None
-    figure, axes = panels(1, max(len(own), 1), 2.8)
-    if surge:
-        _plot_surge(axes[0], outing)
-    for axis, (title, curve) in zip(axes, own.items(), strict=False):
-        axis.plot(np.linspace(0, 100, len(curve)), curve, color=INK)
-        axis.set(title=f"Mean {title}", xlabel="share of the device's curve (%)")
-    return figure
+def _curves(outing: Outing) -> Figure | None:
+    """Where there are no oars: the boat's acceleration, and the curves that the device wrote."""
+    plots = [] if outing.has_oarlocks else _surge(outing)
+    for title, curve in outing.recording.curves.items():
+        plots.append(Plot(Axis("share of the device's curve (%)", 0, 100), Axis(), f"Mean {title}"))
+        plots[-1].line(np.linspace(0, 100, len(curve)), curve)
+    return Figure("The mean stroke", *plots) if plots else None
 
 
-@picture
-def plot_crew(outing: Outing) -> Figure | None:
-    strokes = outing.strokes[outing.strokes["phase"] == "steady"]
-    seats = strokes.groupby("seat")
-    means = (
-        seats[["catch_deg", "finish_deg", "catch_slip_deg", "finish_slip_deg"]]
-        .mean()
-        .dropna(subset="catch_deg")
-    )
+def _crew(outing: Outing) -> Figure | None:
+    angles = ["catch_deg", "finish_deg", "catch_slip_deg", "finish_slip_deg"]
+    lags = {"catch_lag_s": "Catch against the stroke seat", "finish_lag_s": "Finish against the stroke seat"}
+    strokes = outing.strokes.loc[outing.strokes["phase"] == "steady", ["seat", *angles, *lags]]
+    seats, colour = strokes.groupby("seat"), colours(outing.seats)
+    means = seats[angles].mean().dropna(subset="catch_deg")
     if means.empty:
         return None
-    timed = len(means) > 1 and strokes["catch_lag_s"].notna().any()
-    figure, axes = panels(1, 3 if timed else 1, 1.2 + 0.27 * len(means), sharey=True)
-    colour = [colours(outing.seats)[seat] for seat in means.index]
-    entry_deg, exit_deg = (
-        means["catch_deg"] + means["catch_slip_deg"],
-        means["finish_deg"] - means["finish_slip_deg"],
-    )
-    axes[0].barh(
-        means.index,
-        means["finish_deg"] - means["catch_deg"],
-        0.6,
-        means["catch_deg"],
-        color=colour,
-        alpha=0.3,
-    )
-    axes[0].barh(means.index, (exit_deg - entry_deg).fillna(0), 0.6, entry_deg.fillna(0), color=colour)
-    axes[0].use_sticky_edges = False
-    axes[0].set(title="Arc, with the slips pale", xlabel="angle (°)", ylabel="seat", yticks=means.index)
-    for axis, event in zip(axes[1:], ("catch", "finish"), strict=False):
-        low, middle, high = (1000 * seats[f"{event}_lag_s"].quantile(q)[means.index] for q in (0.1, 0.5, 0.9))
-        axis.axvline(0, color=UNKNOWN, linewidth=0.8)
-        axis.hlines(means.index, low, high, color=colour, linewidth=2)
-        axis.scatter(middle, means.index, color=colour, zorder=3)
-        axis.set(
-            title=f"{event.capitalize()} against the stroke seat", xlabel="ms late; median and middle 80%"
+    rows = Axis("seat", -0.6, len(means) - 0.4, names=dict(enumerate(map(str, means.index))))
+    height_rem = 1 + 1.5 * len(means)
+    plots = [Plot(Axis("angle (°)"), rows, "Arc, with the slips pale", height_rem)]
+    for row, (seat, catch_deg, finish_deg, entry_deg, exit_deg) in enumerate(means.itertuples()):
+        bar = row - 0.3, row + 0.3
+        plots[0].boxes((catch_deg, finish_deg), bar, colour[seat], opacity=0.3)
+        plots[0].boxes((catch_deg + entry_deg, finish_deg - exit_deg), bar, colour[seat])
+    if len(means) > 1 and strokes["catch_lag_s"].notna().any():
+        late, lags_ms = (
+            Axis("ms late; median and middle 80%"),
+            1000 * seats[list(lags)].quantile([0.1, 0.5, 0.9]),
         )
-    return figure
+        for name, title in lags.items():
+            plots.append(plot := Plot(late, rows, title, height_rem))
+            plot.rule(x=0)
+            for row, seat in enumerate(means.index):
+                low_ms, middle_ms, high_ms = lags_ms[name].loc[seat]
+                plot.line((low_ms, high_ms), row, colour[seat], width_px=2.5)
+                plot.dots(middle_ms, row, colour[seat], width_px=9)
+    return Figure("Arcs and timing by seat", *plots)
 
 
-@picture
-def plot_trends(outing: Outing) -> Figure | None:
+def _trends(outing: Outing) -> Figure | None:
     strokes = outing.strokes
     shown = [name for name in TRENDS if name in strokes and strokes[name].count() > 1]
     if not shown:
         return None
     by_distance = strokes["distance_m"].notna().mean() > 0.9 and strokes["distance_m"].nunique() > 1
-    strokes = strokes.assign(
+    along = Axis("distance (m)") if by_distance else Axis("time", scale="clock")
+    values = strokes[shown].assign(
         along=strokes["distance_m"] if by_distance else strokes["time_s"] - strokes["time_s"].min()
     )
-    width = -(-strokes["stroke"].nunique() // MOST_POINTS)
-    figure, axes = panels(len(shown), 1, 0.8 + 1.15 * len(shown), sharex=True)
-    for axis, name in zip(axes, shown, strict=True):
-        apart = name in BY_SEAT and len(outing.seats) > 1
-        for seat, rows in strokes.groupby("seat") if apart else [(outing.seats[0], strokes)]:
-            bins = rows["stroke"] // max(width, 5 * apart)
-            points = rows.groupby([rows["piece"].fillna(1), bins])[["along", name]].mean()
+    width, colour = -(-strokes["stroke"].nunique() // MOST_POINTS), colours(outing.seats)
+    plots = {name: Plot(along, Axis(TRENDS[name]), height_rem=5.5) for name in shown}
+    plots[shown[0]].title = "Along the outing"
+    for apart in (False, True):
+        names = [name for name in shown if apart == (name in BY_SEAT and len(outing.seats) > 1)]
+        if not names:
+            continue
+        keys = [
+            strokes["seat"] * apart,
+            strokes["piece"].fillna(1),
+            strokes["stroke"] // max(width, 5 * apart),
+        ]
+        for seat, points in values.groupby(keys).mean().groupby(level=0):
             # A line must not bridge a rest.
-            breaks = 1 + np.flatnonzero(np.diff(points.index.get_level_values(0)))
-            axis.plot(
-                *np.insert(points.to_numpy(), breaks, np.nan, axis=0).T,
-                color=colours(outing.seats)[seat] if apart else INK,
+            breaks = 1 + np.flatnonzero(np.diff(points.index.get_level_values(1)))
+            columns = dict(
+                zip(points, np.insert(points.to_numpy(float), breaks, np.nan, axis=0).T, strict=True)
             )
-        axis.set_ylabel(TRENDS[name])
-    axes[0].set_title("Along the outing")
-    axes[-1].set_xlabel("distance (m)" if by_distance else "time (s)")
-    figure.align_ylabels()
-    return figure
+            pen = (colour[seat], f"seat {seat}") if apart else (TEXT if len(colour) > 1 else INK, "")
+            for name in names:
+                plots[name].line(columns["along"], columns[name], *pen, width_px=1.4)
+    return Figure("Speed, rate and power along the outing", *plots.values(), stacked=True)
 
 
 def seat_means(outing: Outing) -> list[dict[str, Any]]:

@@ -1,123 +1,95 @@
 """The plots of the fingerprint, the speed model and the crews."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 
 from rowing_ros.crews import Ranking
+from rowing_ros.features.crew import base_of
 from rowing_ros.fingerprint import Ellipse, Fingerprint
 from rowing_ros.learning.selection import CLASSIFIERS
-from rowing_ros.reports.style import colours, labelled, panels, picture
 from rowing_ros.speed import SpeedModel
-from sport_core.report import ALERT, INK, UNKNOWN
+from rowing_ros.squad import DEFINITIONS
+from sport_core.camera import Floats
+from sport_core.plots import INK, SERIES, UNKNOWN, Axis, Figure, Plot, colours
 
 MOST_POINTS = 1000
-MOST_LABEL = 24
 
 
-def _short(name: str) -> str:
-    return name if len(name) <= MOST_LABEL else name[: MOST_LABEL - 1] + "…"
-
-
-@picture
 def plot_accuracy(found: Fingerprint) -> Figure:
-    figure, axes = panels(1, 2, 3.0, sharey=True)
-    for axis, protocol, title in zip(
-        axes, ("honest", "paper"), ("On segments held out", "By the paper's protocol"), strict=True
-    ):
+    axes = Axis("features", scale="whole"), Axis("rowers named rightly (%)", 0, 104)
+    plots = {"honest": Plot(*axes, "On segments held out"), "paper": Plot(*axes, "By the paper's protocol")}
+    for protocol, plot in plots.items():
         for name, colour in colours(found.summary["classifiers"]).items():
             accuracy = 100 * np.array(found.summary["classifiers"][name][protocol]["accuracy"])
-            axis.plot(
-                1 + np.arange(len(accuracy)),
-                accuracy,
-                "o-",
-                markersize=4,
-                color=colour,
-                label=CLASSIFIERS[name],
-            )
-        axis.axhline(100 * found.summary["chance"], color=UNKNOWN, linestyle=":", label="chance")
-        axis.set(title=title, xlabel="features", xticks=1 + np.arange(len(accuracy)), ylim=(0, 103))
-    axes[0].set_ylabel("rowers named rightly (%)")
-    axes[0].legend(loc="center right")
-    return figure
+            plot.line(1 + np.arange(len(accuracy)), accuracy, colour, CLASSIFIERS[name], dotted=True)
+        plot.rule(UNKNOWN, "chance", y=100 * found.summary["chance"], dashed=True)
+    return Figure("Accuracy against the number of features", *plots.values())
 
 
-def _ellipse(axis: Any, rows: pd.DataFrame, **line: Any) -> None:
+def _labelled(column: str) -> str:
+    unit = DEFINITIONS[base_of(column)].unit
+    return f"{column} ({unit})" if unit else column
+
+
+def _ellipse(plot: Plot, rows: pd.DataFrame, colour: str, label: str = "") -> None:
     if len(rows) > 2:
-        axis.plot(*Ellipse.around(rows.to_numpy(float)).outline().T, **line)
+        x, y = Ellipse.around(rows.to_numpy(float)).outline().T
+        plot.line(x, y, colour, label, width_px=1.4)
 
 
-@picture
 def plot_clusters(found: Fingerprint) -> Figure:
     points, plane = found.points, found.summary["plane"]
-    figure, (rowers, within, crews, times) = panels(2, 2, 7.6, gap=0.3)
+    across, up = (Axis(_labelled(name)) for name in plane)
+    rowers, within, crews = (
+        Plot(across, up, title, 17) for title in ("By rower", "Each rower in each crew", "By crew")
+    )
     colour = colours(sorted(points["rower"].unique()))
     for rower, rows in points.groupby("rower"):
-        thinned = rows[plane].iloc[:: -(-len(points) // MOST_POINTS)]
-        rowers.plot(*thinned.to_numpy().T, ".", color=colour[rower], markersize=3, alpha=0.5)
-        _ellipse(rowers, rows[plane], color=colour[rower])
-        rowers.annotate(_short(rower), rows[plane].mean(), ha="center", va="center", weight="bold")
+        x, y = rows[plane].iloc[:: -(-len(points) // MOST_POINTS)].to_numpy(float).T
+        rowers.dots(x, y, colour[rower], width_px=3, opacity=0.5)
+        _ellipse(rowers, rows[plane], colour[rower], rower)
+        middle_x, middle_y = rows[plane].mean()
+        rowers.text(middle_x, middle_y, rower)
         for _, part in rows.groupby("crew"):
-            _ellipse(within, part[plane], color=colour[rower], linewidth=1)
+            _ellipse(within, part[plane], colour[rower])
     table = pd.DataFrame(found.summary["crews"])
+    times = Plot(
+        Axis("cluster size"), Axis("time for 2000 m", scale="clock"), "A crew's cluster against its pace", 17
+    )
     for crew, shade in colours(table["crew"]).items():
-        _ellipse(crews, points.loc[points["crew"] == crew, plane], color=shade, label=" " + _short(crew))
+        label = crew if len(table) <= len(SERIES) else ""
+        _ellipse(crews, points.loc[points["crew"] == crew, plane], shade, label)
         for row in table[table["crew"] == crew].dropna().itertuples():
-            times.plot(row.cluster_size, row.race_time_s, "o", color=shade)
-            times.annotate(
-                _short(crew), (row.cluster_size, row.race_time_s), xytext=(5, 4), textcoords="offset points"
-            )
-    if len(table) <= 8:
-        crews.legend(fontsize=8, labelspacing=0.2)
-    for axis, title in ((rowers, "By rower"), (within, "Each rower in each crew"), (crews, "By crew")):
-        axis.set(title=f"{title}, 80% ellipses", xlabel=labelled(plane[0]), ylabel=labelled(plane[1]))
-    times.set(title="A crew's cluster against its pace", xlabel="cluster size", ylabel="time for 2000 m (s)")
-    times.margins(0.2)
-    if len(table.dropna()) < 2:
-        times.remove()
-    return figure
+            times.dots(row.cluster_size, row.race_time_s, shade, label, width_px=9)
+    return Figure(
+        "Ellipses by rower and by crew", rowers, within, crews, *[times] * (len(table.dropna()) > 1)
+    )
 
 
-@picture
 def plot_speed(model: SpeedModel) -> Figure:
     summary, segments = model.summary, model.segments
-    figure, (errors, along) = panels(1, 2, 3.2, width_ratios=[1, 2.2])
-    for protocol, colour, label in (
-        ("honest", INK, "folds kept apart"),
-        ("paper", ALERT, "the paper's folds"),
-    ):
+    errors = Plot(Axis("terms", scale="whole"), Axis("error (m/s)", 0), "While selecting")
+    labels = {"honest": "folds kept apart", "paper": "the paper's folds"}
+    for protocol, colour in colours(labels).items():
         curve = [summary["deviation_m_s"], *(term["rmse_m_s"] for term in summary[protocol]["terms"])]
-        errors.plot(curve, "o-", markersize=4, color=colour, label=label)
-    errors.axhline(summary["goal_m_s"], color=UNKNOWN, linestyle=":", label="goal")
-    errors.set(title="Error while selecting", xlabel="terms", ylabel="m/s", ylim=(0, None))
-    errors.locator_params("x", integer=True)
-    errors.legend()
+        errors.line(np.arange(len(curve)), curve, colour, labels[protocol], dotted=True)
+    errors.rule(UNKNOWN, "goal", y=summary["goal_m_s"], dashed=True)
+    along = Plot(Axis("segment", scale="whole"), Axis("speed (m/s)"), "Outing after outing")
     breaks = np.flatnonzero(segments["outing"] != segments["outing"].shift())[1:]
     for name, colour, label in (
         ("speed_m_s", UNKNOWN, "measured"),
         ("predicted_m_s", INK, "predicted unseen"),
     ):
-        along.plot(np.insert(segments[name].to_numpy(), breaks, np.nan), color=colour, label=label)
-    along.set(title="Speed, outing after outing", xlabel="segment", ylabel="m/s")
-    along.legend(ncols=2, loc="lower right", bbox_to_anchor=(1, 0.98))
-    return figure
+        speeds_m_s = np.insert(segments[name].to_numpy(), breaks, np.nan)
+        along.line(np.arange(len(speeds_m_s)), speeds_m_s, colour, label, width_px=1.2)
+    return Figure(
+        "The error against the number of terms, and measured against predicted speed", errors, along
+    )
 
 
-@picture
-def plot_pairs(ranking: Ranking) -> Figure:
-    pairs, size = ranking.pairs, len(ranking.pairs)
-    figure, (axis,) = panels(1, 1, 1.6 + 0.3 * size)
-    axis.set_position([0.2, 1.2 / (1.6 + 0.3 * size), 0.78, 0.3 * size / (1.6 + 0.3 * size)])
-    values = np.where(np.eye(size), np.nan, pairs)
-    axis.pcolormesh(np.arange(size), np.arange(size), values, cmap="Blues_r", alpha=0.55, edgecolors="white")
-    for (row, column), value in np.ndenumerate(values):
-        if row != column and size <= 24:
-            axis.text(column, row, f"{value:.1f}", ha="center", va="center")
-    names = list(map(_short, pairs.index))
-    axis.set_xticks(range(size), names, rotation=35, ha="right")
-    axis.set_yticks(range(size), names)
-    axis.invert_yaxis()
-    axis.set_title("The mismatch of each pair; darker is more alike")
-    return figure
+def pair_matrix(ranking: Ranking) -> tuple[list[str], Floats, Floats]:
+    """The rowers, each pair's mismatch, and how alike it is among these pairs."""
+    mismatches = ranking.pairs.to_numpy(float)
+    apart = mismatches[~np.eye(len(mismatches), dtype=bool)]
+    worst, best = apart.max(initial=0), apart.min(initial=np.inf)
+    return list(ranking.pairs.index), mismatches, (worst - mismatches) / (worst - best or 1)
