@@ -5,6 +5,7 @@
   <description>3D ball flight from unsynchronised cameras.</description>
   <maintainer email="maintainers@sportsense.invalid">sportsense maintainers</maintainer>
   <license>Apache-2.0</license>
+  <exec_depend>nav_msgs</exec_depend>
   <exec_depend>sport_core</exec_depend>
   <exec_depend>sport_msgs</exec_depend>
   <export>

@@ -13,6 +13,7 @@
   <exec_depend>launch_xml</exec_depend>
   <exec_depend>pedal_ros</exec_depend>
   <exec_depend>ros2launch</exec_depend>
+  <exec_depend>rosbag2_storage_mcap</exec_depend>
   <exec_depend>rowing_ros</exec_depend>
   <exec_depend>rviz2</exec_depend>
   <exec_depend>sport_core</exec_depend>

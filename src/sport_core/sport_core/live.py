@@ -1,11 +1,14 @@
 """Live cameras: a V4L2 device or a GStreamer pipeline, stamped with the time of capture."""
 
+import os
 import shlex
 import shutil
+import signal
 import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 
 import av
 import cv2
@@ -18,6 +21,7 @@ from sport_core.video import picture_of
 
 # Matroska carries each buffer's own time through the pipe, which needs no special build of OpenCV.
 _GSTREAMER_SINK = "! videoconvert ! video/x-raw,format=I420 ! matroskamux streamable=true ! fdsink sync=false"
+STOP_WITHIN_S = 1.0
 
 
 class CameraLostError(Exception):
@@ -36,6 +40,10 @@ class LiveCamera:
         self._is_device = " ! " not in source
         if not self._is_device and shutil.which("gst-launch-1.0") is None:
             raise InputError(source, "a GStreamer pipeline needs gst-launch-1.0 (gstreamer1.0-tools)")
+        try:
+            self._elements = [] if self._is_device else shlex.split(source)
+        except ValueError as error:
+            raise InputError(source, error) from None
 
     def frames(self) -> Iterator[Frame]:
         """Opens the camera, and ends with `CameraLostError`."""
@@ -71,16 +79,18 @@ class LiveCamera:
             capture.release()
 
     def _from_pipeline(self) -> Iterator[Frame]:
-        command = ["gst-launch-1.0", "-q", *shlex.split(self._source), *_GSTREAMER_SINK.split()]
-        with (
-            tempfile.TemporaryFile() as log,
-            subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log) as process,
-        ):
-            self._process, origin_ns = process, None
-            assert process.stdout is not None
+        command = ["gst-launch-1.0", "-q", *self._elements, *_GSTREAMER_SINK.split()]
+        # Not through standard output, where nvarguscamerasrc prints its sensor modes despite -q.
+        pipe, inlet = os.pipe()
+        with tempfile.TemporaryFile() as log:
+            self._process = process = subprocess.Popen(
+                [*command, f"fd={inlet}"], stdout=subprocess.DEVNULL, stderr=log, pass_fds=[inlet]
+            )
+            os.close(inlet)
+            origin_ns = None
             try:
                 options = {"probesize": "32", "analyzeduration": "1", "fpsprobesize": "0"}
-                with av.open(f"pipe:{process.stdout.fileno()}", "r", "matroska", options) as container:
+                with av.open(f"pipe:{pipe}", "r", "matroska", options) as container:
                     for frame in container.decode(video=0):
                         time_ns = to_ns(frame.time or 0)
                         origin_ns = time.time_ns() - time_ns if origin_ns is None else origin_ns
@@ -88,6 +98,16 @@ class LiveCamera:
             except (av.FFmpegError, IndexError):
                 pass  # GStreamer's own words, below, name the cause better
             finally:
-                process.kill()
+                os.close(pipe)
+                _stop(process)
             log.seek(0)
             raise CameraLostError(log.readline().decode(errors="replace").strip() or "stopped sending frames")
+
+
+def _stop(process: "subprocess.Popen[bytes]") -> None:
+    """Gently at first, so that the pipeline gives its camera back to the driver."""
+    process.send_signal(signal.SIGINT)
+    with suppress(subprocess.TimeoutExpired):
+        process.wait(STOP_WITHIN_S)
+    process.kill()
+    process.wait()

@@ -14,6 +14,7 @@ TRANSFORMS = "tf2_msgs/msg/TFMessage"
 CUBE, SPHERE, CYLINDER, LINE_STRIP, LINE_LIST, SPHERE_LIST, TEXT = 1, 2, 3, 4, 5, 7, 9
 _ADD, _DELETE_ALL = 0, 3
 UPRIGHT = (0.0, 0.0, 0.0, 1.0)
+SPACE_WIDTH = 0.3  # of the text's height
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ def encode_markers(shapes: Iterable[Shape], frame_id: str, lifetime_s: float = 2
             pose=make(
                 "geometry_msgs/msg/Pose", position=vector(shape.place_m, "Point"), orientation=_turn(UPRIGHT)
             ),
-            scale=vector(shape.size_m),
+            scale=vector(_scale_m(shape)),
             color=make("std_msgs/msg/ColorRGBA", **dict(zip("rgba", map(float, shape.rgba), strict=True))),
             points=[vector(point, "Point") for point in shape.points_m],
             text=shape.text,
@@ -77,6 +78,12 @@ def encode_markers(shapes: Iterable[Shape], frame_id: str, lifetime_s: float = 2
     wipe = marker(0, Shape("", CUBE, (0, 0, 0, 0), (1, 1, 1)), _DELETE_ALL)
     drawn = [marker(number, shape, _ADD) for number, shape in enumerate(shapes, 1)]
     return serialised(make(MARKERS, markers=[wipe, *drawn]))
+
+
+def _scale_m(shape: Shape) -> Sequence[float]:
+    """RViz2 takes a text's x for the width of a space, and without one draws it a metre wide."""
+    height_m = shape.size_m[2]
+    return (SPACE_WIDTH * height_m, 0, height_m) if shape.kind == TEXT else shape.size_m
 
 
 def encode_transforms(transforms: Iterable[Transform], stamp_ns: int = 0) -> bytes:

@@ -28,7 +28,8 @@ class ObjectDetector:
     def __init__(self, model: str, runtime_name: str = "auto", threads: int = 0) -> None:
         self.name = Path(model).name
         self.file, self.card = exported(model)
-        self.runtime, self._infer = runtime.load(self.file, runtime_name, threads)
+        any_size = self.card.fixed_size_px is None
+        self.runtime, self._infer = runtime.load(self.file, runtime_name, threads, any_size)
 
     @cached_property
     def sha256(self) -> str:

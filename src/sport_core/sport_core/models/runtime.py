@@ -24,10 +24,21 @@ FASTEST_FIRST = ("tensorrt", "cuda", "openvino", "onnxruntime")
 LARGEST_INPUT_PX = 1280
 
 
-def load(path: Path, runtime: str = "auto", threads: int = 0) -> tuple[str, Infer]:
+def load(path: Path, runtime: str = "auto", threads: int = 0, any_size: bool = True) -> tuple[str, Infer]:
     """The runtime's name, and a function from the model's input to its first output."""
     for name in FASTEST_FIRST if runtime == "auto" else (runtime,):
-        infer = _openvino(path, threads) if name == "openvino" else _onnxruntime(path, name, threads)
+        try:
+            infer = (
+                _openvino(path, threads)
+                if name == "openvino"
+                else _onnxruntime(path, name, threads, any_size)
+            )
+        except Exception as error:  # each runtime has errors of its own
+            cause = f"cannot be run by {name}: {' '.join(str(error).split())[:300]}"
+            if runtime != "auto" or name == FASTEST_FIRST[-1]:
+                raise InputError(path, cause) from None
+            print(f"{path}: {cause}", file=sys.stderr)  # as when TensorRT lacks an operator
+            continue
         if infer is not None:
             return name, infer
     raise InputError(f"runtime {runtime}", 'not available here; pip install ".[vision]" brings the CPU ones')
@@ -45,7 +56,7 @@ def _openvino(path: Path, threads: int) -> Infer | None:
     return lambda images: np.asarray(request.infer([images], share_inputs=True)[0])
 
 
-def _onnxruntime(path: Path, name: str, threads: int) -> Infer | None:
+def _onnxruntime(path: Path, name: str, threads: int, any_size: bool) -> Infer | None:
     if find_spec("onnxruntime") is None:
         return None
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -57,26 +68,25 @@ def _onnxruntime(path: Path, name: str, threads: int) -> Infer | None:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    session = onnxruntime.InferenceSession(str(path), options, providers=_providers(path, name))
+    session = onnxruntime.InferenceSession(str(path), options, providers=_providers(path, name, any_size))
     if PROVIDERS[name] not in session.get_providers():  # built in, but its libraries are missing
         return None
     input_name = session.get_inputs()[0].name
     return lambda images: np.asarray(session.run(None, {input_name: images})[0])
 
 
-def _providers(path: Path, name: str) -> list[Any]:
+def _providers(path: Path, name: str, any_size: bool) -> list[Any]:
     # An exhaustive search for convolution algorithms would stall on every new size of crop.
     cuda = PROVIDERS["cuda"], {"cudnn_conv_algo_search": "HEURISTIC"}
     # One profile for all sizes of crop, so that the engine is built once and then read from disk.
+    sides_px = {"min": 32, "opt": 320, "max": LARGEST_INPUT_PX} if any_size else {}
     tensorrt = (
         PROVIDERS["tensorrt"],
         {
             "trt_fp16_enable": True,
             "trt_engine_cache_enable": True,
             "trt_engine_cache_path": str(path.parent),
-            "trt_profile_min_shapes": "images:1x3x32x32",
-            "trt_profile_opt_shapes": "images:1x3x320x320",
-            "trt_profile_max_shapes": f"images:1x3x{LARGEST_INPUT_PX}x{LARGEST_INPUT_PX}",
+            **{f"trt_profile_{kind}_shapes": f"images:1x3x{px}x{px}" for kind, px in sides_px.items()},
         },
     )
     chain: list[Any] = [tensorrt, cuda, PROVIDERS["onnxruntime"]]
