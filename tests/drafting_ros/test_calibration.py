@@ -4,7 +4,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import pytest
-from scipy.spatial.transform import Rotation
+from benchmarks.boards import chessboard, photos, plain_calibration
 
 from drafting_ros.calibration.marks import calibrate_mount
 from drafting_ros.calibration.photos import calibrate_lens
@@ -24,29 +24,6 @@ PLAIN = Camera(640, 480, 500, 500, 322, 236, "plumb_bob", (-0.15, 0.03, 0, 0, 0)
 FISHEYE = Camera(640, 480, 260, 260, 322, 236, "equidistant", (0.02, 0, 0, 0))
 
 
-def photos(camera, board, count, slant_deg=35, spread=0.3):
-    """Of a printed board that is one unit wide."""
-    random, grid = np.random.default_rng(1), np.stack(np.meshgrid(np.arange(640), np.arange(480)), axis=-1)
-    rays = np.column_stack([camera.rays(grid), np.ones(640 * 480)])
-    for _ in range(count):
-        turn = Rotation.from_euler("xyz", random.uniform(-slant_deg, slant_deg, 3), degrees=True).as_matrix()
-        place = (
-            random.uniform(0.8, 1.1)
-            * camera.fx_px
-            / 330
-            * np.append(random.uniform(-spread, spread, 2) * 500 / camera.fx_px, 1)
-        )
-        on_board = (rays * (place @ turn[:, 2] / (rays @ turn[:, 2]))[:, None] - place) @ turn[:, :2]
-        at_px = (on_board * board.shape[1] + np.divide(board.shape[::-1], 2)).reshape(480, 640, 2)
-        yield cv2.remap(
-            cv2.GaussianBlur(board, None, 1.5),
-            at_px.astype(np.float32),
-            None,
-            cv2.INTER_LINEAR,
-            borderValue=255,
-        )
-
-
 def folder_of(pictures, folder):
     folder.mkdir()
     for number, picture in enumerate(pictures):
@@ -54,22 +31,13 @@ def folder_of(pictures, folder):
     return folder
 
 
-def chessboard():
-    return np.kron(np.indices((7, 10)).sum(axis=0) % 2 * 255, np.ones((80, 80))).astype(np.uint8)
-
-
 def test_real_photos_are_all_used_and_fit_no_worse_than_opencvs_plain_way(real_data, sportsense, tmp_path):
     folder = real_data / "drafting/chessboard"
     summary = json.loads(
         sportsense("drafting", "calibrate", folder, "--board", "9x6", "--out", tmp_path, "--json").stdout
     )
-    seen = []
-    for gray in (cv2.imread(str(file), cv2.IMREAD_GRAYSCALE) for file in folder.glob("*.jpg")):
-        found, corners = cv2.findChessboardCorners(gray, (9, 6))
-        seen += [cv2.cornerSubPix(gray, corners, (11, 11), (-1, -1), (3, 30, 0.001))] if found else []
-    board = np.float32([(x, y, 0) for y in range(6) for x in range(9)])
-    plain_px, matrix, *_ = cv2.calibrateCamera([board] * len(seen), seen, (1280, 720), None, None)
-    assert summary["views"] == 20 > len(seen)
+    plain_views, plain_px, matrix = plain_calibration(folder.glob("*.jpg"), (1280, 720))
+    assert summary["views"] == 20 > plain_views
     assert summary["reprojection_px"] <= plain_px
     camera = load_camera(tmp_path / "camera.yaml")
     assert camera.size == (1280, 720)

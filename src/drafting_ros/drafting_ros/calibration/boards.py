@@ -10,7 +10,7 @@ import numpy as np
 from sport_core.camera import Floats
 from sport_core.pictures import Pixels, resized
 
-SEARCHED_WIDTH_PX = 1600
+GLANCED_WIDTH_PX, SEARCHED_WIDTH_PX = 640, 1600
 SMALLEST_PART, RIM_PX = (4, 4), 8
 MOST_TAPER = 0.4  # from one square's size to the next, in logarithms
 FEWEST_CORNERS, FEWEST_MARKERS = 12, 6
@@ -66,9 +66,7 @@ class BoardFinder:
 
     def _chessboard(self, gray: Pixels) -> tuple[Floats, Floats] | None:
         height, width = gray.shape
-        shrink = min(SEARCHED_WIDTH_PX / max(gray.shape), 1)
-        small = resized(gray, (round(width * shrink), round(height * shrink)))
-        for grid in _grids(small, self._size):
+        for grid in _grids(gray, self._size):
             pitches_px = [np.linalg.norm(np.diff(grid, axis=axis), axis=2) for axis in (0, 1)]
             # Tiles are grids too, and the search for a part may skip a row.
             fits = (np.sort(grid.shape[:2]) <= np.sort(self._size)).all()
@@ -76,15 +74,30 @@ class BoardFinder:
                 np.abs(np.diff(np.log(pitches_px[a]), axis=a)).max() < MOST_TAPER for a in (0, 1)
             ):
                 self._plain |= grid.size == 2 * np.prod(self._size)
-                pixels = (grid.reshape(-1, 2) + 0.5) * np.divide(gray.shape, small.shape)[::-1] - 0.5
+                pixels = grid.reshape(-1, 2)
                 board = np.indices(grid.shape[:2])[::-1].reshape(2, -1).T.astype(float)
                 inside = ((pixels > RIM_PX) & (pixels < (width - RIM_PX, height - RIM_PX))).all(axis=1)
-                return board[inside], _refined(gray, pixels, min(map(np.min, pitches_px)) / shrink)[inside]
+                return board[inside], _refined(gray, pixels[inside], min(map(np.min, pitches_px)))
         return None
 
 
 def _grids(gray: Pixels, size: tuple[int, int]) -> Iterator[Floats]:
+    """The cheapest searches come first, as the first grid that is sound ends them."""
+    widths_px = {min(width_px, max(gray.shape)) for width_px in (GLANCED_WIDTH_PX, SEARCHED_WIDTH_PX)}
+    for width_px in sorted(widths_px):
+        shrink = width_px / max(gray.shape)
+        small = resized(gray, (round(gray.shape[1] * shrink), round(gray.shape[0] * shrink)))
+        for grid in _grids_at(small, size, glance=width_px == min(widths_px)):
+            yield (grid + 0.5) * np.divide(gray.shape, small.shape)[::-1] - 0.5
+
+
+def _grids_at(gray: Pixels, size: tuple[int, int], glance: bool) -> Iterator[Floats]:
     """The whole board, else any part; if that part is refused, ever smaller ones."""
+    if glance:  # finds most whole boards, in a fifth of the time
+        flags = cv2.CALIB_CB_FAST_CHECK | cv2.CALIB_CB_ADAPTIVE_THRESH
+        found, corners = cv2.findChessboardCorners(gray, size, flags=flags)
+        if found:
+            yield np.asarray(corners, float).reshape(*size[::-1], 2)
     parts = [(size[0] - less // 2, size[1] - (less + 1) // 2) for less in range(1, 6)]
     for attempt, wanted in enumerate([size, SMALLEST_PART, *(part for part in parts if min(part) > 2)]):
         flags = cv2.CALIB_CB_EXHAUSTIVE | cv2.CALIB_CB_LARGER * bool(attempt)
@@ -96,6 +109,8 @@ def _grids(gray: Pixels, size: tuple[int, int]) -> Iterator[Floats]:
 
 
 def _refined(gray: Pixels, pixels: Floats, pitch_px: float) -> Floats:
+    if not len(pixels):
+        return pixels
     reach_px = int(np.clip(pitch_px / 3, 2, 15))
     until = cv2.TERM_CRITERIA_EPS | cv2.TERM_CRITERIA_COUNT, 50, 1e-3
     corners = cv2.cornerSubPix(

@@ -16,6 +16,7 @@ from sport_core.camera import Camera, Floats
 FEWEST_VIEWS = 4
 STRAY_RATIO, STRAY_PX = 3.0, 1.0
 FISHEYE_GAIN = 0.9  # the rarer model must earn its place
+NARROW_RAD = 0.9  # from the axis to a corner
 JACKKNIFE_GROUPS = 10
 THIRDS = [f"{row} {column}" for row in ("top", "middle", "bottom") for column in ("left", "centre", "right")]
 LEAST_COVERED, LEAST_SLANT_DEG, ENOUGH_VIEWS = 0.3, 20.0, 10
@@ -66,8 +67,21 @@ def _fit(views: Sequence[View], size: tuple[int, int], model: str) -> Fit:
 
 def fit_lens(views: Sequence[View], size: tuple[int, int], model: str = "auto") -> Fit | None:
     """Views that the others contradict are left out. None where no lens fits."""
+    fit = _best_fit(views, size, ["plumb_bob" if model == "auto" else model])
+    if model == "auto" and not (fit and _narrow(fit)):
+        fit = _best_fit(views, size, ["plumb_bob", "equidistant"])
+    return fit and fit._replace(camera=replace(fit.camera, focal_sigma=round(_scale_sigma(fit), 5)))
+
+
+def _narrow(fit: Fit) -> bool:
+    """Such a lens is no fisheye, and fitting it as one takes fifty times as long."""
+    corner_rad = math.hypot(*fit.camera.size) / 2 / fit.camera.fx_px
+    return corner_rad < NARROW_RAD and float(np.median(fit.view_errors_px)) < STRAY_PX
+
+
+def _best_fit(views: Sequence[View], size: tuple[int, int], models: list[str]) -> Fit | None:
     fits = []
-    for name in ("plumb_bob", "equidistant") if model == "auto" else (model,):
+    for name in models:
         with suppress(cv2.error):
             fits.append(_fit(views, size, name))
     fits = [fit for fit in fits if math.isfinite(fit.reprojection_px)]
@@ -78,8 +92,8 @@ def fit_lens(views: Sequence[View], size: tuple[int, int], model: str = "auto") 
     )
     errors_px = fit.view_errors_px
     if len(views) > FEWEST_VIEWS and errors_px.max() > max(STRAY_RATIO * np.median(errors_px), STRAY_PX):
-        return fit_lens([view for view in views if view is not views[int(errors_px.argmax())]], size, model)
-    return fit._replace(camera=replace(fit.camera, focal_sigma=round(_scale_sigma(fit), 5)))
+        return _best_fit([view for view in views if view is not views[int(errors_px.argmax())]], size, models)
+    return fit
 
 
 def _scale_sigma(fit: Fit) -> float:

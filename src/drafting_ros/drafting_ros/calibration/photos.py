@@ -20,6 +20,7 @@ from sport_core.plots import ALERT, EXEMPT, INK, Axis, Figure, Plot
 from sport_core.report import write_report
 from sport_core.results import Summary, progress, result_folder, versioned, write_summary
 from sport_core.tables import write_table
+from sport_core.threads import ahead
 
 MOST_SEARCHED, MOST_VIEWS = 150, 60
 SHORTEST_STEP_NS = to_ns(0.3)
@@ -33,22 +34,23 @@ def calibrate_lens(
 ) -> Summary:
     finder, skipped = BoardFinder(board.size), dict[str, str]()
     found: list[tuple[tuple[int, int], View]] = []
-    for name, picture in progress(
-        _pictures(source, footage_settings or FootageSettings(), skipped), None, source.name
-    ):
+    pictures = ahead(_pictures(source, footage_settings or FootageSettings(), skipped), 2)
+    for name, picture in progress(pictures, None, source.name):
         if view := finder.find(name, picture.gray):
             found.append((picture.size, view))
         else:
             skipped[name] = "no board found"
     size = Counter(size for size, _ in found).most_common(1)[0][0] if found else (0, 0)
     views: list[View] = []
+    outlines = np.zeros((0, 8))
     for own, view in found:
         if np.abs(np.subtract(own, size)).max() > ODD_SIZE_PX:
             skipped[view.name] = "{}x{}, where most are {}x{}".format(*own, *size)
-        elif any(np.abs(_outline(view) - _outline(other)).max() < LEAST_MOVE * size[0] for other in views):
+        elif (np.abs(outlines - _outline(view)).max(axis=1) < LEAST_MOVE * size[0]).any():
             skipped[view.name] = "repeats another view"
         else:
             views.append(view)
+            outlines = np.vstack([outlines, _outline(view)])
     if len(views) < FEWEST_VIEWS:
         cause = f"a {board.board} board is in {len(views)} different views, and it takes {FEWEST_VIEWS}"
         raise InputError(source, f"{cause}; count its inner corners")
@@ -66,7 +68,7 @@ def calibrate_lens(
 
 def _outline(view: View) -> np.ndarray:
     along = view.pixels @ np.array([[1, 0, 0.7, 0.7], [0, 1, 0.7, -0.7]])
-    return np.array([along.min(axis=0), along.max(axis=0)])
+    return np.append(along.min(axis=0), along.max(axis=0))
 
 
 def _pictures(
