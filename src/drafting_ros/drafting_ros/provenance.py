@@ -61,7 +61,7 @@ def of_verdict(paper_period_s: float | None) -> dict[str, Any]:
 
 
 def threshold_of(rule: Rule, settings: Mapping[str, Any]) -> float:
-    return paper.THRESHOLD if "sample_period_s" in settings else rule.threshold
+    return paper.threshold(rule, settings.get("sample_period_s"))
 
 
 def assumption_notes(provenance: Mapping[str, Any]) -> list[str]:

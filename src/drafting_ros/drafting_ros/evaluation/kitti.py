@@ -20,7 +20,7 @@ from sport_core.clock import to_ns
 from sport_core.errors import InputError
 from sport_core.notation import number_or_nan
 from sport_core.pictures import EncodedPicture, Frame
-from sport_core.results import progress
+from sport_core.results import progress, versioned
 from sport_core.sheet import Sheet
 
 RATE_HZ = 10
@@ -215,7 +215,7 @@ def evaluate_kitti(
 
     note = f"Too few other riders: {', '.join(stored)} used the heights of KITTI's {STORED_SEQUENCES}."
     summary = {
-        "format_version": 1,
+        **versioned(1),
         "boxes": "detector" if detector else "labels",
         "samples": len(samples),
         "recall": round(len(found) / len(samples), 4),

@@ -54,7 +54,7 @@ class Case:
     def __init__(self, terms: Terms, stamp_ns: int, overtaken: bool) -> None:
         rule = terms.rule
         self._terms, self._rule, self._paper_period_s = terms, rule, terms.paper_period_s
-        self.seen_ns = self._placed_ns = stamp_ns
+        self.seen_ns = self._unplaced_ns = stamp_ns
         self.approach = Approach(rule, overtaken)
         self.place: Bin | None = None
         self.stay: Stay | None = None
@@ -83,7 +83,7 @@ class Case:
     def observe(self, stamp_ns: int, gap: Gap, leader: Leader, burst: Burst | None = None) -> Call | None:
         self.seen_ns = stamp_ns
         if leader.latitude_deg is None:
-            self._placed_ns = stamp_ns
+            self._unplaced_ns = stamp_ns
         call = None
         if self._history.add(stamp_ns, gap, leader.speed_m_s, burst):
             call = self._follow(gap)
@@ -96,7 +96,7 @@ class Case:
             if self._run is None or self._run.allowed_s != self._allowed_s():
                 self._run = paper.SampledRun(self._rule, self._allowed_s(), self._paper_period_s)
             self._probability = self._run.observe(stamp_ns, gap)
-        if self._probability > (paper.THRESHOLD if self._paper_period_s else self._rule.threshold):
+        if self._probability > paper.threshold(self._rule, self._paper_period_s):
             offence = DROP_BACK if self.approach.overtaken else STAYING
             start_ns = min(self.stay.start_ns if self.stay else stamp_ns, stamp_ns - to_ns(self._allowed_s()))
             if not self._called and (call := self._call(gap, offence, start_ns, self._probability)):
@@ -171,7 +171,7 @@ class Case:
         speed_m_s = during.speed_m_s / during.has_speed if during.has_speed > SPEED_KNOWN_SHARE else None
         unknowns = {
             "speed unknown": speed_m_s is None,
-            "place unknown": bool(self._rule.exempt_places) and self._placed_ns > start_ns,
+            "place unknown": bool(self._rule.exempt_places) and self._unplaced_ns > start_ns,
         }
         caveat = ", ".join(name for name, unknown in unknowns.items() if unknown)
         entered = self.stay.entered if self.stay else self._outside

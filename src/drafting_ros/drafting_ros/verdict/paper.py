@@ -16,6 +16,11 @@ STAMP_SLACK_NS = to_ns(0.002)  # containers round their stamps to a millisecond
 NEVER = 1e-20
 
 
+def threshold(rule: Rule, period_s: float | None) -> float:
+    """The paper's own where its verdict is used, which is where samples have a period."""
+    return THRESHOLD if period_s else rule.threshold
+
+
 def zone_probability(gap: Gap, rule: Rule) -> float:
     """Equation 7, times the chance of being within the zone's width."""
     sides = np.array([1, -1]) * rule.zone_width_m / 2
