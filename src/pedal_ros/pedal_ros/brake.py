@@ -89,7 +89,10 @@ def _holds_power(time_s: Floats, torque_nm: Floats, rate_rad_s: Floats) -> Mask:
     """Where the torque falls as the cadence rises, so that their product stays put."""
     regulating, known = np.zeros(len(time_s), bool), np.isfinite(rate_rad_s)
     verdicts = np.full(len(time_s), np.nan)
-    for start_s in np.arange(time_s[0], time_s[-1], REGULATION_WINDOW_S / 4):
+    step_s = REGULATION_WINDOW_S / 4
+    # Only the windows that hold a reading: a clock that was set leaves a gap of years.
+    steps = np.unique((time_s[:, None] - time_s[0]) // step_s - np.arange(4))
+    for start_s in time_s[0] + step_s * steps[steps >= 0]:
         window = slice(*np.searchsorted(time_s, [start_s, start_s + REGULATION_WINDOW_S]))
         rate, torque = (np.log(each[window][known[window]]) for each in (rate_rad_s, torque_nm))
         if len(rate) >= 8 and rate.std() > TELLING_CADENCE_SPREAD:
