@@ -8,8 +8,8 @@
 
   <let name="awaited" value="pose"/>
   <let if="$(var record)" name="awaited" value="pose,recorder"/>
-  <node if="$(var driver)" pkg="sport_core" exec="camera" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen">
-    <param name="source" value="$(var source)"/>
+  <node if="$(var driver)" pkg="sport_core" exec="camera" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen" respawn="$(var respawn)" respawn_delay="2.0">
+    <param name="source" value="$(var source)" type="str"/>
     <param name="fps" value="$(var fps)"/>
     <!-- The camera node wants a field of view. The tracker makes no use of it. -->
     <param name="hfov_deg" value="68"/>

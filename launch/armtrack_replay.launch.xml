@@ -8,7 +8,7 @@
   <include file="$(find-pkg-share sport_bringup)/launch/armtrack_graph.launch.xml"/>
 
   <node pkg="sport_core" exec="player" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen">
-    <param name="bag" value="$(var bag)"/>
+    <param name="bag" value="$(var bag)" type="str"/>
     <param name="topic" value="$(var topic)"/>
     <!-- The player wants a field of view. The tracker makes no use of it. -->
     <param name="hfov_deg" value="68"/>

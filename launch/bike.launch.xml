@@ -13,7 +13,6 @@
   <let if="$(var record_jpeg)" name="pictures" value="image_raw/compressed"/>
   <let name="source_node" value="none"/>
   <let if="$(var driver)" name="source_node" value="camera"/>
-  <set_parameter name="source" value="$(var source)"/>
   <set_parameter name="fps" value="$(var fps)"/>
   <include file="$(find-pkg-share sport_bringup)/launch/drafting_graph.launch.xml">
     <arg name="source_node" value="$(var source_node)"/>

@@ -8,6 +8,10 @@
   <arg name="output_bag" default="default"/>
   <arg name="storage" default="default" description="mcap or sqlite3"/>
   <arg name="rviz" default="false"/>
+  <arg name="respawn" default="false" description="start a node again when it dies"/>
+
+  <!-- Else a recorder that is finishing its bag, or an ergometer releasing its brake, is killed after 10 s. -->
+  <let name="sigterm_timeout" value="35"/>
 
   <set_env unless="$(var network)" name="ROS_AUTOMATIC_DISCOVERY_RANGE" value="LOCALHOST"/>
   <set_env unless="$(var network)" name="ROS_LOCALHOST_ONLY" value="1"/>

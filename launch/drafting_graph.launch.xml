@@ -1,15 +1,18 @@
 <launch>
   <!-- The graph that bike.launch.xml and replay.launch.xml share.
-       The value "default" leaves a setting to its node, which knows then that it is assumed. -->
+       The value "default" leaves a setting to its node, which knows then that it is assumed.
+       Without type="str", a folder named 2027-06-01 would be read as a date. -->
   <arg name="source_node" description="camera, player, or none where another driver publishes"/>
   <arg name="has_source"/>
+  <arg name="source" default="default"/>
+  <arg name="bag" default="default"/>
   <arg name="recorded_input" description="the input topics that the recorder takes, each with a comma"/>
   <arg name="encode" description="whether the recorded pictures are a video"/>
 
   <include file="$(find-pkg-share sport_bringup)/launch/common.launch.xml"/>
   <arg name="params_file" default="$(find-pkg-share sport_bringup)/launch/drafting.yaml" description="has the last word on any parameter"/>
+  <set_parameter name="params_file" value="$(var params_file)"/>
   <arg name="composed" default="false" description="run the nodes in one process"/>
-  <arg name="respawn" default="false" description="start a node again when it dies"/>
   <arg name="evidence_folder" default="default" description="receives a folder for each call"/>
 
   <arg name="camera" default="default" description="camera_info YAML"/>
@@ -41,7 +44,6 @@
   <set_parameter name="mount" value="$(var mount)"/>
   <set_parameter name="rule" value="$(var rule)"/>
   <set_parameter name="method" value="$(var method)"/>
-  <set_parameter name="evidence_folder" value="$(var evidence_folder)"/>
   <set_parameter name="model" value="$(var model)"/>
   <set_parameter name="search_effort" value="$(var search_effort)"/>
   <set_parameter name="image_transport" value="$(var image_transport)"/>
@@ -51,11 +53,16 @@
   <set_parameter name="wait_for" value="$(var awaited)"/>
 
   <node if="$(var composed)" pkg="drafting_ros" exec="composed" args="$(var source_node) $(var encoder)" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen" respawn="$(var respawn)" respawn_delay="2.0">
+    <param name="source" value="$(var source)" type="str"/>
+    <param name="bag" value="$(var bag)" type="str"/>
+    <param name="evidence_folder" value="$(var evidence_folder)" type="str"/>
     <param from="$(var params_file)"/>
   </node>
 
   <group unless="$(var composed)">
     <node if="$(var has_source)" pkg="sport_core" exec="$(var source_node)" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen" respawn="$(var respawn)" respawn_delay="2.0">
+      <param name="source" value="$(var source)" type="str"/>
+      <param name="bag" value="$(var bag)" type="str"/>
       <param from="$(var params_file)"/>
     </node>
     <node pkg="drafting_ros" exec="detector" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen" respawn="$(var respawn)" respawn_delay="2.0">
@@ -71,6 +78,7 @@
       <param from="$(var params_file)"/>
     </node>
     <node pkg="drafting_ros" exec="witness" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen" respawn="$(var respawn)" respawn_delay="2.0">
+      <param name="evidence_folder" value="$(var evidence_folder)" type="str"/>
       <param from="$(var params_file)"/>
     </node>
     <node pkg="drafting_ros" exec="viewer" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen" respawn="$(var respawn)" respawn_delay="2.0">
@@ -82,7 +90,7 @@
   </group>
 
   <node if="$(var record)" pkg="sport_core" exec="recorder" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen" respawn="$(var respawn)" respawn_delay="2.0">
-    <param name="output_bag" value="$(var output_bag)"/>
+    <param name="output_bag" value="$(var output_bag)" type="str"/>
     <param name="storage" value="$(var storage)"/>
     <param name="record_if_present" value="imu,fix"/>
     <param name="record_topics" value="$(var recorded_input)detections,tracks,gaps,verdicts,/diagnostics"/>

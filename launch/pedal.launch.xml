@@ -11,15 +11,15 @@
 
   <!-- The camera node wants a field of view where it has no calibration. The fit makes no use of it. -->
   <let name="hfov_deg" value="default"/>
-  <let if="$(eval '\'$(var camera)\' == \'default\'')" name="hfov_deg" value="60"/>
-  <node if="$(var driver)" pkg="sport_core" exec="camera" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen">
-    <param name="source" value="$(var source)"/>
+  <let if="$(eval '&quot;$(var camera)&quot; == &quot;default&quot;')" name="hfov_deg" value="60"/>
+  <node if="$(var driver)" pkg="sport_core" exec="camera" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen" respawn="$(var respawn)" respawn_delay="2.0">
+    <param name="source" value="$(var source)" type="str"/>
     <param name="fps" value="$(var fps)"/>
     <param name="hfov_deg" value="$(var hfov_deg)"/>
     <param from="$(var params_file)"/>
   </node>
-  <node unless="$(eval '\'$(var ergometer)\' == \'none\'')" pkg="sport_core" exec="ergometer" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen">
-    <param name="device" value="$(var ergometer)"/>
+  <node unless="$(eval '&quot;$(var ergometer)&quot; == &quot;none&quot;')" pkg="sport_core" exec="ergometer" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen" respawn="$(var respawn)" respawn_delay="2.0">
+    <param name="device" value="$(var ergometer)" type="str"/>
     <param name="baud" value="$(var baud)"/>
     <param name="brake_force_n" value="$(var brake_force_n)"/>
     <param from="$(var params_file)"/>

@@ -3,6 +3,7 @@
   <include file="$(find-pkg-share sport_bringup)/launch/common.launch.xml"/>
   <arg name="pictures" default="true" description="whether the markers are to be found in pictures"/>
   <arg name="params_file" default="$(find-pkg-share sport_bringup)/launch/pedal.yaml" description="has the last word on any parameter"/>
+  <set_parameter name="params_file" value="$(var params_file)"/>
   <arg name="flywheel_inertia_kg_m2" default="default"/>
   <arg name="gear" default="default" description="as 50/13"/>
   <arg name="crank_inertia_kg_m2" default="default"/>
@@ -24,10 +25,10 @@
   <let if="$(var record)" name="awaited" value="recorder"/>
   <set_parameter name="wait_for" value="$(var awaited)"/>
 
-  <node if="$(var pictures)" pkg="pedal_ros" exec="markers" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen">
+  <node if="$(var pictures)" pkg="pedal_ros" exec="markers" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen" respawn="$(var respawn)" respawn_delay="2.0">
     <param from="$(var params_file)"/>
   </node>
-  <node pkg="pedal_ros" exec="torque" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen">
+  <node pkg="pedal_ros" exec="torque" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen" respawn="$(var respawn)" respawn_delay="2.0">
     <param name="flywheel_inertia_kg_m2" value="$(var flywheel_inertia_kg_m2)"/>
     <param name="gear" value="$(var gear)"/>
     <param name="crank_inertia_kg_m2" value="$(var crank_inertia_kg_m2)"/>
@@ -37,8 +38,8 @@
     <param name="side" value="$(var side)"/>
     <param from="$(var params_file)"/>
   </node>
-  <node if="$(var record)" pkg="sport_core" exec="recorder" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen">
-    <param name="output_bag" value="$(var output_bag)"/>
+  <node if="$(var record)" pkg="sport_core" exec="recorder" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen" respawn="$(var respawn)" respawn_delay="2.0">
+    <param name="output_bag" value="$(var output_bag)" type="str"/>
     <param name="storage" value="$(var storage)"/>
     <param name="record_topics" value="revolutions,consumed,/diagnostics"/>
     <param name="record_if_present" value="markers,camera_info,imu,ergometer"/>

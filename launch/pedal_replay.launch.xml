@@ -8,7 +8,7 @@
   <include file="$(find-pkg-share sport_bringup)/launch/pedal_graph.launch.xml"/>
 
   <node pkg="sport_core" exec="player" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen">
-    <param name="bag" value="$(var bag)"/>
+    <param name="bag" value="$(var bag)" type="str"/>
     <param name="also_play" value="markers,imu,ergometer,camera_info"/>
     <param from="$(var params_file)"/>
   </node>

@@ -6,7 +6,6 @@
   <arg name="lockstep" default="true"/>
   <arg name="exit_at_end" default="true"/>
 
-  <set_parameter name="bag" value="$(var bag)"/>
   <set_parameter name="topic" value="$(var topic)"/>
   <include file="$(find-pkg-share sport_bringup)/launch/drafting_graph.launch.xml">
     <arg name="source_node" value="player"/>

@@ -9,23 +9,23 @@
   <arg name="gps_baud" default="9600"/>
   <include file="$(find-pkg-share sport_bringup)/launch/rowing_graph.launch.xml"/>
 
-  <node unless="$(eval '\'$(var imu)\' == \'none\'')" pkg="rowing_ros" exec="imu" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen">
-    <param name="address" value="$(var imu)"/>
+  <node unless="$(eval '&quot;$(var imu)&quot; == &quot;none&quot;')" pkg="rowing_ros" exec="imu" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen" respawn="$(var respawn)" respawn_delay="2.0">
+    <param name="address" value="$(var imu)" type="str"/>
     <param name="fields" value="$(var imu_fields)"/>
     <param from="$(var params_file)"/>
   </node>
-  <node unless="$(eval '\'$(var gps)\' == \'none\'')" pkg="rowing_ros" exec="gps" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen">
-    <param name="address" value="$(var gps)"/>
+  <node unless="$(eval '&quot;$(var gps)&quot; == &quot;none&quot;')" pkg="rowing_ros" exec="gps" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen" respawn="$(var respawn)" respawn_delay="2.0">
+    <param name="address" value="$(var gps)" type="str"/>
     <param name="baud" value="$(var gps_baud)"/>
     <param from="$(var params_file)"/>
   </node>
-  <node unless="$(eval '\'$(var oarlock)\' == \'none\'')" pkg="rowing_ros" exec="oarlock" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen">
-    <param name="address" value="$(var oarlock)"/>
+  <node unless="$(eval '&quot;$(var oarlock)&quot; == &quot;none&quot;')" pkg="rowing_ros" exec="oarlock" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen" respawn="$(var respawn)" respawn_delay="2.0">
+    <param name="address" value="$(var oarlock)" type="str"/>
     <param name="fields" value="$(var oarlock_fields)"/>
     <param from="$(var params_file)"/>
   </node>
-  <node unless="$(eval '\'$(var ergometer)\' == \'none\'')" pkg="sport_core" exec="ergometer" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen">
-    <param name="device" value="$(var ergometer)"/>
+  <node unless="$(eval '&quot;$(var ergometer)&quot; == &quot;none&quot;')" pkg="sport_core" exec="ergometer" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen" respawn="$(var respawn)" respawn_delay="2.0">
+    <param name="device" value="$(var ergometer)" type="str"/>
     <param from="$(var params_file)"/>
   </node>
 </launch>

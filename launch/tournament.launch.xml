@@ -2,6 +2,7 @@
   <!-- Odds that follow the results of a tournament. "default" leaves a setting to the node. -->
   <include file="$(find-pkg-share sport_bringup)/launch/common.launch.xml"/>
   <arg name="params_file" default="$(find-pkg-share sport_bringup)/launch/tournament.yaml" description="has the last word on any parameter"/>
+  <set_parameter name="params_file" value="$(var params_file)"/>
   <arg name="format" description="a format file, or the name of a shipped one"/>
   <arg name="teams" default="default" description="the teams and their strengths"/>
   <arg name="played" default="default" description="the games played before the launch"/>
@@ -11,17 +12,17 @@
 
   <set_parameter name="exit_at_end" value="$(var exit_at_end)"/>
 
-  <node pkg="tournament_ros" exec="odds" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen">
-    <param name="format" value="$(var format)"/>
-    <param name="teams" value="$(var teams)"/>
-    <param name="played" value="$(var played)"/>
+  <node pkg="tournament_ros" exec="odds" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen" respawn="$(var respawn)" respawn_delay="2.0">
+    <param name="format" value="$(var format)" type="str"/>
+    <param name="teams" value="$(var teams)" type="str"/>
+    <param name="played" value="$(var played)" type="str"/>
     <param name="alpha" value="$(var alpha)"/>
     <param name="fit" value="$(var fit)"/>
     <param from="$(var params_file)"/>
   </node>
 
-  <node if="$(var record)" pkg="sport_core" exec="recorder" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen">
-    <param name="output_bag" value="$(var output_bag)"/>
+  <node if="$(var record)" pkg="sport_core" exec="recorder" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen" respawn="$(var respawn)" respawn_delay="2.0">
+    <param name="output_bag" value="$(var output_bag)" type="str"/>
     <param name="storage" value="$(var storage)"/>
     <param name="record_topics" value="odds"/>
     <param name="record_if_present" value="results"/>

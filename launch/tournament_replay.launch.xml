@@ -12,7 +12,7 @@
   <let if="$(var record)" name="awaited" value="odds,recorder"/>
 
   <node pkg="sport_core" exec="player" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen">
-    <param name="bag" value="$(var bag)"/>
+    <param name="bag" value="$(var bag)" type="str"/>
     <param name="rate" value="$(var rate)"/>
     <param name="also_play" value="results"/>
     <param name="lockstep" value="true"/>

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, FilePath
 
 from sport_core.settings import Settings
 
@@ -17,6 +17,9 @@ class LifeSettings(Settings):
     """Of every node."""
 
     exit_at_end: bool = Field(False, description="exit when the source has ended or a node could not start")
+    params_file: FilePath | None = Field(
+        None, description="set by the launch files, as ros2 launch only warns of a file that is missing"
+    )
 
 
 class PaceSettings(Settings):
