@@ -1,144 +1,304 @@
-"""Faults put to the running drafting graph, one after another: what it says, and whether it comes back."""
+"""Faults put to each suite's running graph. ``python -m benchmarks.faults pedal`` takes one suite."""
 
 import math
 import resource
+import sys
 import tempfile
-import time
 from dataclasses import replace
-from itertools import cycle
 from pathlib import Path
 
-import psutil
-from diagnostic_msgs.msg import DiagnosticArray
+import numpy as np
 
+from armtrack_ros.messages import POSES
+from ball3d_ros.candidates import Candidate, Candidates
+from ball3d_ros.messages import CANDIDATES, SHOTS
+from benchmarks.fault_bench import Bench, Fault, Input, Suite
+from benchmarks.weights import yolo_weights
 from drafting_ros.messages import VERDICTS
 from drafting_ros.observations import CYCLIST
 from drafting_ros.simulation.film import cached
 from drafting_ros.simulation.scenario import Scenario
+from pedal_ros.messages import MARKERS, REVOLUTIONS
+from pedal_ros.tracks import Markers
+from rowing_ros.messages import encode_oars
+from rowing_ros.stroke_messages import STROKES, table_of
 from sport_core import messages
+from sport_core.bags import Bag
+from sport_core.clock import NS_PER_S
+from sport_core.messages import IMAGE
 from sport_core.pictures import BgrPicture, Frame, resized
 from sport_core.ros.launching import launched
 from sport_core.ros.listening import observer
-from sport_core.ros.topics import message_class, quality, subscribe
+from sport_core.ros.topics import message_class
 from sport_core.sensors import ImuSample
 from sport_core.video import VideoFile
+from tournament_ros.messages import ODDS, RESULTS
 
-NODES = ("detector", "tracker", "distance", "probability", "witness", "viewer", "encoder", "recorder")
-PERIOD_S, FAULT_S, GIVE_UP_S = 0.2, 5, 90
+BAGS = Path(__file__).parents[1] / "bags"
 LEGAL_M = 12.0  # where the one rider sits, so that any call is wrong
+DIED, UNRECORDED = "has died", {"recorder": "nothing is recorded"}
 
 
-class Bench:
-    """Plays a camera driver, and listens."""
+def instead(spoilt_topic, make, sent_topic=None):
+    """`make` takes the stamp."""
+    return lambda topic, data, stamp_ns: (
+        {sent_topic or topic: make(stamp_ns)} if topic == spoilt_topic else {topic: data}
+    )
 
-    def __init__(self, node, executor, graph):
-        actors = [{"path": [(0, LEGAL_M, 0.3)]}]
-        film = cached(
-            Scenario(
-                seed=600, duration_s=4, rate_hz=5, speed_m_s=0, width_px=960, height_px=540, actors=actors
+
+def image(stamp_ns, bgr):
+    return messages.encode_frame(Frame(stamp_ns, BgrPicture(bgr)), IMAGE)
+
+
+def stall(node, *topics):
+    return Fault(
+        f"{' and '.join(topics)} stall{'s' * (len(topics) == 1)}",
+        node,
+        "waiting for",
+        lambda topic, data, _: {} if topic in topics else {topic: data},
+    )
+
+
+def clock_faults(node):
+    def set_by(seconds):
+        return lambda bench: setattr(bench, "clock_ns", bench.clock_ns + seconds * NS_PER_S)
+
+    return [
+        Fault("stamps jump back an hour", node, "stamps jumped back", start=set_by(-3600)),
+        Fault("stamps jump ahead a year", node, "stamps jumped ahead", start=set_by(365 * 86400)),
+    ]
+
+
+def picture_faults(node, replaced, topic):
+    """The size changes twice a second, as the node may have had no picture before."""
+
+    def grey(stamp_ns):
+        return image(stamp_ns, np.full((240, 320 + 32 * (2 * stamp_ns // NS_PER_S % 2), 3), 128, np.uint8))
+
+    return [
+        Fault("empty images", node, "0x0", instead(replaced, lambda _: message_class(IMAGE)(), topic)),
+        Fault("another resolution", node, "size changed", instead(replaced, grey, topic)),
+    ]
+
+
+def played(bag, *topics):
+    """Each topic begins at once, and keeps its own clock."""
+    bag, inputs, firsts_ns = Bag(BAGS / bag), [], {}
+    for name, _, data in bag.records([f"/{topic}" for topic in topics]):
+        stamp_ns = None if name == "/rig" else messages.stamp_of(data)
+        due_ns = 0 if stamp_ns is None else stamp_ns - firsts_ns.setdefault(name, stamp_ns)
+        inputs.append(Input(due_ns, name[1:], data, stamp_ns))
+    first_ns = firsts_ns[f"/{topics[0]}"]
+    inputs = [
+        each._replace(stamp_ns=each.stamp_ns - first_ns) if each.topic != "rig" else each for each in inputs
+    ]
+    inputs = [each._replace(stamp_ns=0) if "camera_info" in each.topic else each for each in inputs]
+    return {topic: bag.types[f"/{topic}"] for topic in topics}, sorted(inputs, key=lambda each: each.due_ns)
+
+
+def drafting(scratch):
+    actors = [{"path": [(0, LEGAL_M, 0.3)]}]
+    film = cached(
+        Scenario(seed=600, duration_s=4, rate_hz=5, speed_m_s=0, width_px=960, height_px=540, actors=actors)
+    )
+    camera, frames, nan = film.scenario.camera(), list(VideoFile(film.video)), (math.nan,) * 3
+    inputs = [
+        Input(frame.stamp_ns, topic, data, frame.stamp_ns)
+        for frame in frames
+        for topic, data in (
+            ("camera_info", messages.encode_camera(camera, 0)),
+            ("image_raw", image(0, frame.picture.bgr)),
+        )
+    ]
+    (rule := scratch / "rule.yaml").write_text("zone_length_m: 10\nallowed_s: 3\nminimum_speed_m_s: 0\n")
+    narrow, uncalibrated = resized(frames[0].picture.bgr, (640, 480)), replace(camera, fy_px=math.nan)
+
+    def with_nan_imu(topic, data, stamp_ns):
+        return {topic: data, "imu": messages.encode_reading(ImuSample(stamp_ns, nan, nan))[1]}
+
+    def refuse_writes(bench):
+        resource.prlimit(bench.processes()["recorder"].pid, resource.RLIMIT_FSIZE, (100_000,) * 2)
+
+    return Suite(
+        "bike.launch.xml",
+        {"driver": False, "model": "detr", "rule": rule, "camera_height_m": 0.9, "tilt_deg": 3},
+        dict.fromkeys(("detector", "tracker", "distance", "probability"), "nobody is judged")
+        | {"witness": "no evidence", "viewer": DIED, "encoder": "no pictures", **UNRECORDED},
+        {"image_raw": IMAGE, "camera_info": messages.CAMERA_INFO, "imu": messages.IMU},
+        inputs,
+        4,
+        VERDICTS,
+        lambda out: any(v.gap.kind == CYCLIST and abs(v.gap.distance_m - LEGAL_M) < 2 for v in out.verdicts),
+        [
+            stall("detector", "image_raw"),
+            picture_faults("detector", "image_raw", "image_raw")[0],
+            Fault(
+                "another resolution",
+                "detector",
+                "640x480",
+                instead("image_raw", lambda ns: image(ns, narrow)),
+            ),
+            Fault(
+                "NaN in the calibration",
+                "detector",
+                "camera_info: ",
+                instead("camera_info", lambda ns: messages.encode_camera(uncalibrated, ns)),
+            ),
+            Fault("NaN from the IMU", "tracker", "NaN", with_nan_imu),
+            *clock_faults("detector"),
+            Fault("the disk refuses writes", "recorder", "File too large", start=refuse_writes, lasting=True),
+        ],
+        held_s=4,
+        is_accusation=lambda out: bool(out.calls),
+    )
+
+
+def rowing(_):
+    def no_angles(stamp_ns):
+        return encode_oars(stamp_ns, ["seat1_port"], np.full(1, np.nan), np.full(1, np.nan))
+
+    return Suite(
+        "rowing.launch.xml",
+        {},
+        {"strokes": DIED, **UNRECORDED},
+        *played("rowing", "oars", "imu", "rig"),
+        14.4,
+        STROKES,
+        lambda out: -75 < table_of([out]).get("catch_deg", [0])[0] < -50,
+        [
+            stall("strokes", "oars", "imu"),
+            Fault("NaN from the oars", "strokes", "NaN", instead("oars", no_angles)),
+            *clock_faults("strokes"),
+        ],
+        speed=3,
+    )
+
+
+def pedal(_):
+    recorded = [REVOLUTIONS.decode(each.data) for each in Bag(BAGS / "pedal").records(["/revolutions"])]
+    power_w = np.median([each.power_w for each in recorded if each.power_w])
+    types, inputs = played("pedal", "markers", "ergometer")
+    return Suite(
+        "pedal.launch.xml",
+        {"driver": False, "flywheel_inertia_kg_m2": 0.6576, "gear": "50/13", "crank_length_m": 0.176},
+        {"markers": DIED, "torque": DIED, **UNRECORDED},
+        types | {"image_raw": IMAGE},
+        inputs,
+        20,
+        REVOLUTIONS,
+        lambda out: abs((out.power_w or 0) / power_w - 1) < 0.1,
+        [
+            stall("torque", "markers", "ergometer"),
+            Fault("NaN markers", "torque", "NaN", instead("markers", lambda ns: MARKERS.encode(Markers(ns)))),
+            *picture_faults("markers", "markers", "image_raw"),
+            *clock_faults("torque"),
+        ],
+        speed=2,
+        unfed={"markers"},
+    )
+
+
+def ball3d(_):
+    def nowhere(stamp_ns):
+        return CANDIDATES.encode(Candidates(stamp_ns, (Candidate(math.nan, math.nan),)))
+
+    types, inputs = played(
+        "ball3d", *(f"cam{number}/{topic}" for topic in ("candidates", "camera_info") for number in (1, 2))
+    )
+    return Suite(
+        "ball3d.launch.xml",
+        {"driver": False},
+        {"cam1/detector": DIED, "reconstructor": DIED, **UNRECORDED},
+        types | {"cam1/image_raw": IMAGE},
+        inputs,
+        10.5,
+        SHOTS,
+        lambda out: 2 < out.speed_m_s < 20,
+        [
+            stall("reconstructor", "cam2/candidates"),
+            Fault("NaN candidates", "reconstructor", "NaN", instead("cam1/candidates", nowhere)),
+            *picture_faults("cam1/detector", "cam1/candidates", "cam1/image_raw"),
+            *clock_faults("reconstructor"),
+        ],
+        speed=1.5,
+        unfed={"cam1/detector"},
+    )
+
+
+def armtrack(_):
+    frames = list(Bag(BAGS / "armtrack").frames("/image_raw/h264"))[::2]
+    stamps_ns = [frame.stamp_ns - frames[0].stamp_ns for frame in frames]
+    return Suite(
+        "armtrack.launch.xml",
+        {"driver": False, "model": yolo_weights(), "pictures_topic": "image_raw"},
+        {"pose": DIED, "actions": DIED, "viewer": DIED, **UNRECORDED},
+        {"image_raw": IMAGE},
+        [
+            Input(ns, "image_raw", image(0, f.picture.bgr), ns)
+            for ns, f in zip(stamps_ns, frames, strict=True)
+        ],
+        len(frames) / 30,
+        POSES,
+        lambda out: np.isfinite(out.right.points_px).all(),
+        [
+            stall("pose", "image_raw"),
+            *picture_faults("pose", "image_raw", "image_raw"),
+            *clock_faults("pose"),
+        ],
+    )
+
+
+def tournament(_):
+    types, inputs = played("tournament", "results")
+    games = [each._replace(due_ns=0) for each in inputs[:6]]
+    stranger = RESULTS.encode(replace(RESULTS.decode(games[0].data), winner="Nobody", number=0))
+    return Suite(
+        "tournament.launch.xml",
+        {"format": "mde2"},
+        {"odds": DIED, **UNRECORDED},
+        types,
+        games,
+        None,
+        ODDS,
+        lambda out: out.games_played == len(games),
+        [
+            Fault(
+                "an unknown team", "odds", "Nobody", start=lambda b: b.publishers["results"].publish(stranger)
             )
-        )
-        self._pictures = cycle([BgrPicture(frame.picture.bgr) for frame in VideoFile(film.video)])
-        self._executor, self._graph, self.camera = executor, graph, film.scenario.camera()
-        topics = {"image_raw": messages.IMAGE, "camera_info": messages.CAMERA_INFO, "imu": messages.IMU}
-        self._publishers = {
-            t: node.create_publisher(message_class(k), t, quality(8, False)) for t, k in topics.items()
-        }
-        self.fault, self.set_back_ns, self.verdicts, self.statuses = None, 0, [], []
-        subscribe(node, VERDICTS, self.verdicts.append)
-        node.create_subscription(
-            DiagnosticArray, "/diagnostics", lambda m: self.statuses.extend(m.status), 100
-        )
-        node.create_timer(PERIOD_S, self._send)
-
-    def _send(self):
-        frame = Frame(time.time_ns() - self.set_back_ns, next(self._pictures))
-        sent = {
-            "camera_info": messages.encode_camera(self.camera, frame.stamp_ns),
-            "image_raw": messages.encode_frame(frame, messages.IMAGE),
-        }
-        for topic, data in (sent | (self.fault(frame) if self.fault else {})).items():
-            if data:
-                self._publishers[topic].publish(data)
-
-    def wait(self, condition=lambda: False, seconds=GIVE_UP_S):
-        end = time.monotonic() + seconds
-        while not condition() and time.monotonic() < end:
-            self._executor.spin_once(timeout_sec=0.05)
-        return condition()
-
-    def process(self, name):
-        children = psutil.Process(self._graph.pid).children(recursive=True)
-        living = (child for child in children if child.status() != psutil.STATUS_ZOMBIE)
-        return next(child for child in living if any(word.endswith(f"/{name}") for word in child.cmdline()))
-
-    def recovered_s(self, without=()):
-        """Until the rider is measured in a fresh frame, and every node says that it is well."""
-        begun, since_ns, heard = time.monotonic(), time.time_ns() - self.set_back_ns, len(self.statuses)
-
-        def well():
-            last = self.verdicts[-1] if self.verdicts else None
-            fresh = last and 0 < last.stamp_ns - since_ns < GIVE_UP_S * 1e9
-            gaps = [v.gap for v in last.verdicts if v.gap.kind == CYCLIST] if fresh else []
-            sound = {status.name[1:] for status in self.statuses[heard:] if status.level <= b"\x01"}
-            return any(abs(gap.distance_m - LEGAL_M) < 2 for gap in gaps) and sound >= set(NODES) - set(
-                without
-            )
-
-        return f"{time.monotonic() - begun:.0f} s" if self.wait(well) else "**never**"
-
-    def row(self, name, start, without=()):
-        self.statuses.clear()
-        start()
-        self.wait(seconds=FAULT_S)
-        self.fault = None
-        recovered = self.recovered_s(without)
-        complaints = [s for s in self.statuses if s.level > b"\x01"]
-        first = min(complaints, key=lambda s: (s.level, NODES.index(s.name[1:])), default=None)
-        said = (
-            f"{first.name[1:]}: {first.message.rpartition(': ')[2] if without else first.message}"
-            if first
-            else ""
-        )
-        calls = sum(len(verdicts.calls) for verdicts in self.verdicts)
-        print(f"| {name} | {said} | {recovered} | {calls} |", flush=True)
+        ],
+        unfed={"odds", "recorder"},
+    )
 
 
-def main():
-    print("| fault | diagnostics | back after | wrong calls |\n|---|---|---|---|")
+SUITES = {make.__name__: make for make in (drafting, rowing, pedal, ball3d, armtrack, tournament)}
+
+
+def _rows(name):
     with tempfile.TemporaryDirectory() as scratch, observer() as (node, executor):
-        (rule := Path(scratch, "rule.yaml")).write_text(
-            "zone_length_m: 10\nallowed_s: 3\nminimum_speed_m_s: 0\n"
-        )
-        arguments = {"driver": False, "respawn": True, "record": True, "model": "detr", "rule": rule}
-        with launched(
-            "bike.launch.xml", arguments | {"camera_height_m": 0.9, "tilt_deg": 3}, Path(scratch, "logs")
-        ) as graph:
-            bench = Bench(node, executor, graph)
-            bench.recovered_s()
-            for name in NODES:
-                bench.row(f"kill -9 {name}", lambda name=name: bench.process(name).kill())
-            nan = (math.nan,) * 3
-            faults = {
-                "the camera stalls": lambda frame: {"image_raw": None},
-                "empty images": lambda frame: {"image_raw": message_class(messages.IMAGE)()},
-                "another resolution": lambda frame: {
-                    "image_raw": messages.encode_frame(
-                        replace(frame, picture=BgrPicture(resized(frame.picture.bgr, (640, 480)))),
-                        messages.IMAGE,
-                    )
-                },
-                "NaN in the calibration": lambda frame: {
-                    "camera_info": messages.encode_camera(
-                        replace(bench.camera, fy_px=math.nan), frame.stamp_ns
-                    )
-                },
-                "NaN from the IMU": lambda f: {
-                    "imu": messages.encode_reading(ImuSample(f.stamp_ns, nan, nan))[1]
-                },
-            }
-            for name, fault in faults.items():
-                bench.row(name, lambda fault=fault: setattr(bench, "fault", fault))
-            bench.row("stamps jump back an hour", lambda: setattr(bench, "set_back_ns", 3600 * 10**9))
-            no_room = bench.process("recorder").pid, resource.RLIMIT_FSIZE, (100_000,) * 2
-            bench.row("the disk refuses writes", lambda: resource.prlimit(*no_room), without=["recorder"])
+        suite = SUITES[name](Path(scratch))
+        arguments = suite.arguments | {"respawn": True, "record": True}
+        with launched(suite.launch_file, arguments, Path(scratch, "logs")) as graph:
+            bench = Bench(suite, node, executor, graph)
+            if bench.begin() is None:
+                yield "none", "", None, ["never well"]
+                return
+            for fault in bench.faults():
+                words, recovered_s, wrongs = bench.suffer(fault)
+                words = words.rpartition(": ")[2] if scratch in words or "ride-" in words else words
+                yield fault.name, f"{fault.node}: {words}" * bool(words), recovered_s, wrongs
+
+
+def main(names=SUITES):
+    print("| graph | fault | `/diagnostics` | well again after (s) | went wrong |\n|---|---|---|---|---|")
+    failed = 0
+    for name in names:
+        for fault, said, recovered_s, wrongs in _rows(name):
+            seconds = "" if recovered_s is None else f"{recovered_s:.0f}"
+            print(f"| {name} | {fault} | {said} | {seconds} | {', '.join(wrongs) or 'nothing'} |", flush=True)
+            failed += bool(wrongs)
+    if failed:
+        sys.exit(f"{failed} faults went wrong")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:] or SUITES)

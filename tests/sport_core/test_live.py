@@ -24,6 +24,18 @@ def test_a_pipeline_keeps_its_own_clock_and_its_end_is_a_lost_camera():
 
 
 @needs_gstreamer
+def test_a_source_that_prints_as_argus_does_spoils_no_frame(tmp_path, monkeypatch):
+    talker = tmp_path / "gst-launch-1.0"
+    talker.write_text(f'#!/bin/sh\nseq -f "GST_ARGUS: mode %g" 999\nexec {shutil.which(talker.name)} "$@"\n')
+    talker.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    frames = []
+    with pytest.raises(CameraLostError):
+        frames.extend(LiveCamera("videotestsrc num-buffers=5 ! queue").frames())
+    assert len(frames) == 5
+
+
+@needs_gstreamer
 def test_a_broken_pipeline_is_explained_in_gstreamers_words():
     with pytest.raises(CameraLostError, match="nosuchelement"):
         next(LiveCamera("nosuchelement ! queue").frames())

@@ -16,7 +16,7 @@ class ActionsNode(SportNode):
 
     def configure(self) -> None:
         height_m = self.settings(AthleteSettings).height_m
-        self._meter = Current(lambda: ActionMeter(height_m))
+        self._meter = Current(self, POSES.topic, lambda: ActionMeter(height_m))
         self._publish = self.outlet(ACTIONS)
         Inlet(self, [POSES.topic], self._answer, [POSES.type_name], POSES_DEPTH)
         self.health.waiting_for = self.resolve_topic_name(POSES.topic)

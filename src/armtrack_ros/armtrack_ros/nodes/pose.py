@@ -9,7 +9,7 @@ from sport_core.node_settings import InletSettings
 from sport_core.pictures import Frame
 from sport_core.ros.images import listen_to_frames
 from sport_core.ros.node import END_TYPE, SportNode, run
-from sport_core.ros.stage import serve
+from sport_core.ros.stage import CurrentForFrames, serve
 from sport_core.ros.topics import Inlet, message_class
 
 END_OF_PICTURES = "end_of_pictures"
@@ -23,7 +23,7 @@ class PoseNode(SportNode):
         inlet = self.settings(InletSettings)
         self._method = Method.load(self.settings(TrackerSettings))
         self._tracker = self._method.new_tracker()
-        self._last: Frame | None = None
+        self._current = CurrentForFrames(self, self._start_afresh)
         self._outlet = self.outlet(POSES, POSES_DEPTH)
         self._consumed = self.publisher("consumed", "std_msgs/msg/Header")
         queue = serve(self, inlet.max_latency_s, self._answer)
@@ -35,15 +35,16 @@ class PoseNode(SportNode):
         for pose in poses:
             self._outlet(pose)
 
+    def _start_afresh(self, _size: tuple[int, int]) -> None:
+        self._publish(self._tracker.finish())
+        self._tracker = self._method.new_tracker()
+
     def _answer(self, frame: Frame | None) -> None:
-        last, self._last = self._last, frame
         if frame is None:
             self._publish(self._tracker.finish())
             self.finish()
             return
-        if last and (frame.stamp_ns <= last.stamp_ns or frame.picture.size != last.picture.size):
-            self._publish(self._tracker.finish())
-            self._tracker = self._method.new_tracker()
+        self._current.at(frame)
         self._publish(self._tracker.update(frame))
         self._consumed.publish(messages.serialised(messages.header(frame.stamp_ns)))
 

@@ -25,7 +25,7 @@ MAX_LATENCY_S, LONGEST_PAUSE_S = 3.0, 0.1
 
 
 class ViewerNode(SportNode):
-    NAME = "viewer"
+    NAME, LOSS = "viewer", "RViz shows nothing"
 
     def configure(self) -> None:
         self._height_m = self.settings(AthleteSettings).height_m

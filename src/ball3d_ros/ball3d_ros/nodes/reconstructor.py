@@ -1,14 +1,15 @@
 """Each camera's candidates and camera_info in; path, shots, markers and the cameras' frames out."""
 
+import math
 import time
 from collections import deque
-from contextlib import suppress
 from functools import partial
 from queue import Empty, Full, Queue
 
 from ball3d_ros import display, messages
 from ball3d_ros.calibration import Calibration
 from ball3d_ros.calibration_file import load_calibration, save_calibration
+from ball3d_ros.candidates import Candidates
 from ball3d_ros.inputs import MOST_VIEWS, read_landmarks
 from ball3d_ros.live import LiveReconstructor, Update
 from ball3d_ros.settings import FrameSettings, ReconstructionSettings, ReconstructorSettings
@@ -18,7 +19,9 @@ from sport_core.markers import MARKERS, encode_markers
 from sport_core.messages import CAMERA_INFO, decode_camera
 from sport_core.node_settings import listed
 from sport_core.ros.display import Display, static_transforms
+from sport_core.ros.health import STALE_AFTER_S
 from sport_core.ros.node import SportNode, run
+from sport_core.ros.stage import Stamps
 from sport_core.ros.topics import Inlet
 
 BACKLOG = 50_000
@@ -44,7 +47,7 @@ class ReconstructorNode(SportNode):
         )
         self._shown: Calibration | None = None
         self._shots: deque[Shot] = deque(maxlen=BOUNCES_SHOWN)
-        self._arrivals: Queue[tuple[float, int, bytes]] = Queue(BACKLOG)
+        self._arrivals: Queue[tuple[float, int, Candidates]] = Queue(BACKLOG)
         self._publish_shot = self.outlet(messages.SHOTS)
         self._path = self.publisher("path", display.PATH, depth=1)
         self._markers, self._publish_frames = Display(self, "markers", MARKERS), static_transforms(self)
@@ -58,40 +61,43 @@ class ReconstructorNode(SportNode):
                 1000,
             )
             Inlet(self, [f"{name}/camera_info"], partial(self._take_camera, number), [CAMERA_INFO], 1)
-        self._unheard = {f"{name}/{topic}" for name in names for topic in ("camera_info", "candidates")}
+        self._uncalibrated = {f"{name}/camera_info" for name in names}
+        self._heard_at = dict.fromkeys(self._topics, -math.inf)
+        self._stamps = [Stamps(self, topic) for topic in self._topics]
         self.health.waiting_for = ", ".join(self._topics)
         self.work(self._loop)
 
     def _queue(self, number: int, data: bytes, _: str) -> None:
-        self._unheard.discard(self._topics[number])
+        topic, answer = self._topics[number], messages.CANDIDATES.decode(data)
+        self._heard_at[topic] = now = time.monotonic()
+        silent = [name for name, at in self._heard_at.items() if now - at > STALE_AFTER_S]
+        lacking = ", ".join(silent + sorted(self._uncalibrated))
+        self.health.problem(f"waiting for {lacking}" if lacking else self._live.obstacle)
+        if not all(math.isfinite(each.x_px + each.y_px) for each in answer.candidates):
+            raise InputError(topic, "a candidate is NaN")
+        self._stamps[number].jumped(answer.stamp_ns)
         try:
-            self._arrivals.put_nowait((time.monotonic(), number, data))
+            self._arrivals.put_nowait((time.monotonic(), number, answer))
         except Full:
             self.health.drop()
 
     def _take_camera(self, number: int, data: bytes, _: str) -> None:
         topic = f"{self._names[number]}/camera_info"
-        try:
-            self._live.set_camera(number, decode_camera(data, topic))
-            self._unheard.discard(topic)
-        except InputError as error:
-            self.health.problem(error)
+        self._live.set_camera(number, decode_camera(data, topic))
+        self._uncalibrated.discard(topic)
 
     def _loop(self) -> None:
         pending = False
         while not self.life.stopping.is_set():
-            with suppress(Empty):
-                arrived_at, number, data = self._arrivals.get(timeout=0.1)
-                self._show(self._live.update(number, messages.CANDIDATES.decode(data)))
+            try:
+                arrived_at, number, answer = self._arrivals.get(timeout=0.1)
+                self._show(self._live.update(number, answer))
                 self.health.done(arrived_at)
                 pending = True
-                if self._live.obstacle or self._unheard:
-                    self.health.problem(
-                        self._live.obstacle or f"nothing yet on {', '.join(sorted(self._unheard.copy()))}"
-                    )
-            if pending and self.health.silent_s() > QUIET_S:
-                self._show(self._live.finish())
-                pending = False
+            except Empty:
+                if pending and self.health.silent_s() > QUIET_S:
+                    self._show(self._live.finish())
+                    pending = False
 
     def _show(self, update: Update | None) -> None:
         calibration = self._live.calibration

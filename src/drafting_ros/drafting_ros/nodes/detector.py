@@ -8,12 +8,11 @@ from drafting_ros.messages import DETECTIONS, PROVENANCE
 from drafting_ros.provenance import Provenance, of_detection
 from drafting_ros.settings import DetectorSettings, Mount
 from sport_core.errors import InputError
-from sport_core.footage import CLOCK_JUMP_NS
 from sport_core.node_settings import InletSettings
 from sport_core.pictures import Frame
 from sport_core.ros.images import Calibration, listen_to_frames
 from sport_core.ros.node import SportNode, run
-from sport_core.ros.stage import Current, serve
+from sport_core.ros.stage import Current, Stamps, serve
 
 
 class Arrival(NamedTuple):
@@ -22,7 +21,7 @@ class Arrival(NamedTuple):
 
 
 class DetectorNode(SportNode):
-    NAME = "detector"
+    NAME, LOSS = "detector", "nobody is judged"
 
     def configure(self) -> None:
         mount, settings = self.settings(Mount), self.settings(DetectorSettings)
@@ -31,21 +30,22 @@ class DetectorNode(SportNode):
         network.warm_up()
         self.get_logger().info(f"{network.name} runs on {network.runtime}")
         self.outlet(PROVENANCE)(Provenance.of(of_detection(network, settings)))
-        self._detector = Current(lambda camera: Detector(network, camera, mount, settings))
+        self._detector = Current(self, "image_raw", lambda camera: Detector(network, camera, mount, settings))
         self._calibration = Calibration(self)
         self._publish = self.outlet(DETECTIONS)
         self._queue = serve(self, inlet.max_latency_s, self._answer)
         self._numbers = count()
-        self._last_ns: int | None = None
+        self._stamps = Stamps(self, "image_raw")
         listen_to_frames(self, inlet.image_transport, self._admit)
         self.health.waiting_for = self.resolve_topic_name("image_raw")
 
     def _admit(self, frame: Frame) -> None:
-        if self._last_ns is not None and 0 <= self._last_ns - frame.stamp_ns <= CLOCK_JUMP_NS:
-            self.health.drop(InputError("image_raw", "stamps do not increase"))
-            return
-        self._last_ns = frame.stamp_ns
-        self._queue(Arrival(next(self._numbers), frame))
+        try:
+            self._stamps.jumped(frame.stamp_ns)  # here too, so that a late frame takes no number
+        except InputError as error:
+            self.health.drop(error)
+        else:
+            self._queue(Arrival(next(self._numbers), frame))
 
     def _answer(self, arrival: Arrival) -> None:
         if camera := self._calibration.wait():

@@ -12,7 +12,7 @@ from sport_core.ros.stage import Current, serve
 
 
 class DistanceNode(SportNode):
-    NAME = "distance"
+    NAME, LOSS = "distance", "nobody is judged"
 
     def configure(self) -> None:
         mount, settings = self.settings(Mount), self.settings(RangingSettings)
@@ -25,7 +25,7 @@ class DistanceNode(SportNode):
             announce(Provenance.of(of_ranging(camera, mount, settings)))
             return Ranger(camera, mount, settings)
 
-        self._ranger = Current(ranger_for)
+        self._ranger = Current(self, TRACKS.topic, ranger_for)
         self._calibration = Calibration(self)
         self._publish = self.outlet(GAPS)
         self.inlet(TRACKS, serve(self, float("inf"), self._answer))

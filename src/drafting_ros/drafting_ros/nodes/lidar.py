@@ -20,7 +20,7 @@ class LidarNode(SportNode):
 
     def configure(self) -> None:
         settings, mount = self.settings(LidarSettings), self.settings(Mount)
-        self._rig = Current(lambda: Rig(settings, mount.offset_m))
+        self._rig = Current(self, "velodyne_points", lambda: Rig(settings, mount.offset_m))
         self._publish = self.outlet(LIDAR_GAPS)
         self._markers, self._transforms = (
             Display(self, "lidar/markers", MARKERS),

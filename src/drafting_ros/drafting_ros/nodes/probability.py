@@ -20,7 +20,7 @@ LAMP_PERIOD_NS = to_ns(0.19)
 
 
 class ProbabilityNode(SportNode):
-    NAME = "probability"
+    NAME, LOSS = "probability", "nobody is judged"
 
     def configure(self) -> None:
         settings = self.settings(VerdictSettings)
@@ -28,7 +28,7 @@ class ProbabilityNode(SportNode):
         self.outlet(RULE)(rule)
         paper_period_s = settings.paper_period_s(self.settings(MethodSettings).method)
         self.outlet(PROVENANCE)(Provenance.of(of_verdict(paper_period_s)))
-        self._judge = Current(lambda: Judge(Terms(rule, paper_period_s)))
+        self._judge = Current(self, GAPS.topic, lambda: Judge(Terms(rule, paper_period_s)))
         self._publish, self._show = self.outlet(VERDICTS), self.outlet(STATE, depth=1)
         self._keep = self.publisher(KEEP_TOPIC, KEEP_TYPE, latched=False)
         self._shown = Lamp(0, UNKNOWN)

@@ -17,12 +17,12 @@ IMAGE_PATIENCE_S = 5.0
 
 
 class TrackerNode(SportNode):
-    NAME = "tracker"
+    NAME, LOSS = "tracker", "nobody is judged"
 
     def configure(self) -> None:
         inlet, mount = self.settings(InletSettings), self.settings(Mount)
         names = count(1)
-        self._tracker = Current(lambda camera: Tracker(camera, mount, names))
+        self._tracker = Current(self, DETECTIONS.topic, lambda camera: Tracker(camera, mount, names))
         self._calibration, self._readings = Calibration(self), Readings(self)
         self._publish = self.outlet(TRACKS)
         self._shelf = Shelf(self, inlet.image_transport, IMAGE_PATIENCE_S)

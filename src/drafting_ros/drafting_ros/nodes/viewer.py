@@ -22,7 +22,7 @@ IMAGE_PATIENCE_S, MAX_LATENCY_S = 0.02, 0.2
 
 
 class ViewerNode(SportNode):
-    NAME = "viewer"
+    NAME, LOSS = "viewer", "RViz shows nothing"
     _rule: Rule | None = None
     _shown_ns = 0
 

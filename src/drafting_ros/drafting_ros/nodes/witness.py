@@ -26,7 +26,7 @@ IMAGE_PATIENCE_S = 0.02  # the picture left its source before any stage saw it
 
 
 class WitnessNode(SportNode):
-    NAME = "witness"
+    NAME, LOSS = "witness", "calls get no evidence"
     _witness: Witness | None = None
 
     def configure(self) -> None:

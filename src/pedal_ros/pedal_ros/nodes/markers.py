@@ -6,7 +6,7 @@ from sport_core.node_settings import InletSettings
 from sport_core.pictures import Frame
 from sport_core.ros.images import listen_to_frames
 from sport_core.ros.node import SportNode, run
-from sport_core.ros.stage import Current, serve
+from sport_core.ros.stage import CurrentForFrames, serve
 
 
 class MarkersNode(SportNode):
@@ -14,13 +14,13 @@ class MarkersNode(SportNode):
 
     def configure(self) -> None:
         inlet = self.settings(InletSettings)
-        self._tracker = Current(lambda _size: MarkerTracker())
+        self._tracker = CurrentForFrames(self, lambda _size: MarkerTracker())
         self._publish = self.outlet(MARKERS)
         listen_to_frames(self, inlet.image_transport, serve(self, inlet.max_latency_s, self._answer))
         self.health.waiting_for = self.resolve_topic_name("image_raw")
 
     def _answer(self, frame: Frame) -> None:
-        tracker = self._tracker.at(frame.stamp_ns, frame.picture.size)
+        tracker = self._tracker.at(frame)
         self._publish(tracker.update(frame))
         if tracker.target is None:
             self.health.problem("no two markers go round together yet")

@@ -4,6 +4,7 @@ import queue
 import time
 from functools import partial
 
+import numpy as np
 import pandas as pd
 
 from rowing_ros import messages
@@ -13,8 +14,9 @@ from rowing_ros.stroke_messages import STROKES, strokes_of
 from sport_core.clock import to_ns, to_s
 from sport_core.ergometers.messages import ERGOMETER
 from sport_core.errors import InputError
-from sport_core.messages import header, serialised, stamp_of
+from sport_core.messages import deserialised, header, serialised, stamp_of
 from sport_core.ros.node import SportNode, run
+from sport_core.ros.stage import LONGEST_PAUSE_NS, jump_in_words
 from sport_core.ros.topics import Inlet
 
 DEPTH = 2000
@@ -75,7 +77,8 @@ class StrokesNode(SportNode):
     def _lead(self, topic: str, data: bytes, arrived_at: float) -> None:
         stamp_ns = stamp_of(data)
         before_ns = self._newest.get(topic, (self._looked_ns * (not self._newest),))[0]
-        if stamp_ns < before_ns - REWOUND_NS:
+        if before_ns and not -REWOUND_NS <= stamp_ns - before_ns < LONGEST_PAUSE_NS:
+            self.health.problem(jump_in_words(topic, stamp_ns - before_ns))
             rig, self._boat = self._boat.collector.rig, LiveStrokes(self._rigging)
             self._boat.collector.rig, self._looked_ns = rig, 0
             self._newest.clear()
@@ -88,6 +91,14 @@ class StrokesNode(SportNode):
             self._tell(self._boat.update(to_s(now_ns)))
         if stamp_ns // messages.ANSWER_EVERY_NS != before_ns // messages.ANSWER_EVERY_NS:
             self._answers.publish(serialised(header(stamp_ns, topic)))
+            self._check(topic, data)
+
+    def _check(self, topic: str, data: bytes) -> None:
+        message = deserialised(data, messages.SENSOR_TYPES[topic], topic)
+        if topic == "oars" and not np.isfinite(message.position).any():
+            self.health.problem("oars: every angle is NaN")
+        elif topic == "imu" and not np.isfinite(message.linear_acceleration.x):
+            self.health.problem("imu: the acceleration is NaN")
 
     def _tell(self, rows: pd.DataFrame | None) -> None:
         for stroke in () if rows is None else strokes_of(rows):

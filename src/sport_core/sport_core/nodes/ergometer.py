@@ -12,7 +12,7 @@ RELEASE_S = 10.0
 
 
 class ErgometerNode(SportNode):
-    NAME = "ergometer"
+    NAME, LOSS = "ergometer", "there are no readings, and a brake that it set may still be on"
 
     def configure(self) -> None:
         self._device = self.settings(ErgometerSettings)

@@ -26,7 +26,7 @@ FLUSH_EVERY_NS = to_ns(0.5)
 
 
 class RecorderNode(SportNode):
-    NAME = "recorder"
+    NAME, LOSS = "recorder", "nothing is recorded"
     STOP_WITHIN_S = 30.0
 
     def configure(self) -> None:

@@ -17,7 +17,8 @@ from rclpy.signals import SignalHandlerOptions
 from sport_core.errors import InputError
 from sport_core.messages import Codec
 from sport_core.node_settings import LifeSettings
-from sport_core.ros.health import DIAGNOSTICS, OK, Health
+from sport_core.ros.health import DIAGNOSTICS, ERROR, OK, Health, Status, encode_statuses
+from sport_core.ros.roll import Roll
 from sport_core.ros.topics import (
     DEPTH,
     Inlet,
@@ -44,6 +45,7 @@ class Life:
     def __init__(self) -> None:
         self.stopping = threading.Event()
         self.status = 0
+        self.names: set[str] = set()
         self._end_at = float("inf")
 
     def end(self, failure: object = None) -> None:
@@ -56,6 +58,10 @@ class Life:
         self._end_at = time.monotonic() + LINGER_S[bool(self.status)]
 
     @property
+    def ending(self) -> bool:
+        return self.stopping.is_set() or self._end_at < float("inf")
+
+    @property
     def over(self) -> bool:
         return self.stopping.is_set() or time.monotonic() > self._end_at
 
@@ -64,16 +70,44 @@ class SportNode(Node):  # type: ignore[misc]
     """Callbacks only fill queues; anything slow goes to `work`, which has a thread of its own."""
 
     NAME: str
+    LOSS = "its topics are silent"
+    """What the other nodes say follows from this one's death."""
     STOP_WITHIN_S = 3.0
 
     def __init__(self, life: Life) -> None:
         super().__init__(self.NAME)
         self.life, self.health = life, Health()
         self._threads: list[threading.Thread] = []
-        self._said, self._reports = "", 0
+        self._said: dict[str, int] = {}
+        self._reports = 0
         self._diagnostics = self.publisher("/diagnostics", DIAGNOSTICS, depth=10, latched=False)
         self._end: Any = None
+        self._roll = Roll(self.get_fully_qualified_name(), self._runs_elsewhere)
+        if not life.names:  # the first node of a process keeps the roll
+            terms = quality(latched=False, reliable=False)
+            self.create_subscription(
+                message_class(DIAGNOSTICS), "/diagnostics", self._roll.hear, terms, raw=True
+            )
+        life.names.add(self.get_fully_qualified_name())
         every(self, 1.0, self._report)
+
+    def _runs_elsewhere(self, name: str) -> bool:
+        return name not in self.life.names and any(
+            name == f"{space.rstrip('/')}/{node}" for node, space in self.get_node_names_and_namespaces()
+        )
+
+    def create_subscription(
+        self, kind: Any, topic: str, callback: Callable[[Any], None], *terms: Any, **options: Any
+    ) -> Any:
+        """A message that the callback refuses is dropped and named, and does not end the process."""
+
+        def guarded(message: Any) -> None:
+            try:
+                callback(message)
+            except InputError as error:
+                self.health.drop(error)
+
+        return super().create_subscription(kind, topic, guarded, *terms, **options)
 
     def configure(self) -> None:
         """Read the parameters and open the topics. May raise `InputError`."""
@@ -125,6 +159,7 @@ class SportNode(Node):  # type: ignore[misc]
     def finish(self, failure: object = None) -> None:
         """End this process and, with ``exit_at_end``, the rest of the graph."""
         self.life.end(failure)
+        self.health.end(failure)
         if self._end is not None:
             self._end.publish(message_class(END_TYPE)())
             self.life.linger_for_others()
@@ -152,17 +187,20 @@ class SportNode(Node):  # type: ignore[misc]
         self._report()
 
     def _report(self) -> None:
-        level, text, data = self.health.report(
-            self.get_fully_qualified_name(), self.get_clock().now().nanoseconds
-        )
-        self._diagnostics.publish(data)
+        own = self.health.report(self.get_fully_qualified_name(), self.LOSS)
+        absent = [] if self.life.ending else [Status(name, ERROR, text) for name, text in self._roll.call()]
+        self._diagnostics.publish(encode_statuses([own, *absent], self.get_clock().now().nanoseconds))
         self._reports += 1
-        if self._reports > 5 and text != self._said and not self.life.over:  # start-up is no news
-            self._said = text
-            if level == OK:
-                self.get_logger().info(text)
-            else:
-                self.get_logger().warning(text)
+        if self._reports > 5 and not self.life.ending:  # start-up is no news
+            lines = {own.text: own.level} | {f"{each.name} {each.text}": each.level for each in absent}
+            for line, level in lines.items():
+                if line in self._said:
+                    continue
+                if level == OK:
+                    self.get_logger().info(line)
+                else:
+                    self.get_logger().warning(line)
+            self._said = lines
 
 
 def run(*kinds: type[SportNode]) -> None:

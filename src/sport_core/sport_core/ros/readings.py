@@ -16,6 +16,12 @@ PATIENCE_S = 0.5
 SILENT_AFTER_NS = to_ns(1.0)
 
 
+def read_imu(data: bytes) -> ImuSample:
+    if not isinstance(sample := messages.decode_reading(data, messages.IMU, "imu"), ImuSample):
+        raise InputError("imu", "its turn rate or acceleration is NaN or absent, so it is not used")
+    return sample
+
+
 class Readings:
     def __init__(self, node: SportNode) -> None:
         self._node, self._log = node, SensorLog()
@@ -26,7 +32,11 @@ class Readings:
 
     def _received(self, data: bytes, type_name: str) -> None:
         try:
-            reading = messages.decode_reading(data, type_name, type_name)
+            reading = (
+                read_imu(data)
+                if type_name == messages.IMU
+                else messages.decode_reading(data, type_name, "fix")
+            )
         except InputError as error:
             self._node.health.problem(error)
             return
