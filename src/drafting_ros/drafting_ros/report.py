@@ -73,4 +73,6 @@ def plot_rider(
         plot.line(time_s, values, dotted=len(time_s) < 30)
     chance.rule(UNKNOWN, "threshold", y=threshold, dashed=True)
     description = f"Distance, lateral position and probability of rider {ledger.name(rider)} over time"
-    return Figure(description, *plots, stacked=True)
+    # A sensor that gives no lateral position has its riders judged as right behind; that is no measurement.
+    sideways = [beside] if series["lateral_m"].any() else []
+    return Figure(description, behind, *sideways, chance, stacked=True)

@@ -89,7 +89,7 @@ def plot_close_up(ride: Ride, true_nm: Floats | None) -> Figure | None:
 
 
 def plot_power(time_s: Floats, series: Mapping[str, Floats]) -> Figure:
-    time = Axis("time", scale="clock")
+    time = Axis("time", time_s[0], time_s[-1], "clock")
     plots = {name: Plot(time, Axis(name), height_rem=7) for name in series if np.isfinite(series[name]).any()}
     for name, plot in plots.items():
         plot.line(time_s, series[name], width_px=0.9)

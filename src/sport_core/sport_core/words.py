@@ -3,8 +3,9 @@
 import math
 import re
 
-# Control characters, line separators, and the marks that reverse the text after them.
-_COMMANDS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+# Control characters, line separators, the marks that reverse the text after them, and a file name's bytes
+# that are not UTF-8.
+_COMMANDS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 MINUS, NO_BREAK = "\N{MINUS SIGN}", "\N{NO-BREAK SPACE}"
 
 

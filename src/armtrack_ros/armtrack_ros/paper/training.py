@@ -3,26 +3,28 @@
 from pathlib import Path
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from armtrack_ros.paper.shapes import JOINT_PAIRS, LANDMARKS, SHIPPED, Shape, ShapeModel
 from armtrack_ros.simulation.athlete import Action
 from armtrack_ros.simulation.film import FOCAL_PX, Film
 from sport_core.errors import InputError
-from sport_core.report import INK, UNKNOWN, embedded, write_report
+from sport_core.plots import INK, UNKNOWN, Axis, Figure, Plot
+from sport_core.report import write_report
 from sport_core.results import Summary, result_folder, versioned, write_summary
+from sport_core.sheet import Sheet
 from sport_core.tables import Table
 
 COLUMNS = [f"{axis}{number}_px" for number in range(1, LANDMARKS + 1) for axis in "xy"]
+MOST_BYTES = 20_000_000
 FEWEST_CONTOURS, PICTURED_MODES = 5, 3
 PAGE = Path(__file__).parents[1] / "templates/training.html"
 JOINT_STATIONS, RADII_M = (0, 5, 10, 11), (0.06, 0.041, 0.027, 0.032)
 
 
 def read_contours(path: Path) -> list[Shape]:
-    table, contours = Table(path, COLUMNS), []
-    for cells in table:
-        contour = np.array([table.number(cell) for cell in cells]).view(complex)
+    table, contours = Table(Sheet(path, MOST_BYTES), COLUMNS), []
+    for row in table.numbers():
+        contour = np.array(row).view(complex)
         shoulder, _, wrist = contour[JOINT_PAIRS].mean(axis=1)
         if not abs(contour - shoulder).max() < 5 * abs(wrist - shoulder):
             raise table.error("a landmark is empty, or the wrist lies on the shoulder")
@@ -46,13 +48,18 @@ def rendered_contours(count: int = 100) -> list[Shape]:
     return contours
 
 
-def _modes_plot(model: ShapeModel) -> str:
-    figure, modes = Figure(figsize=(9.5, 2.4), layout="constrained"), np.array(model.modes[:PICTURED_MODES])
-    for number, mode in enumerate(modes, 1):
-        axes = figure.add_subplot(1, len(modes), number, aspect="equal", title=f"mode {number}")
-        for sigmas, colour in ((-2, UNKNOWN), (2, UNKNOWN), (0, INK)):
-            axes.plot(*(model.mean + sigmas * mode).reshape(2, -1), ".-", color=colour)
-    return embedded(figure)
+def _modes_plot(model: ShapeModel) -> Figure:
+    axes, plots = (Axis(), Axis()), []
+    for number, mode in enumerate(np.array(model.modes[:PICTURED_MODES]), 1):
+        plots.append(Plot(*axes, f"Mode {number}", to_scale=True))
+        for sigmas, colour, label in (
+            (-2, UNKNOWN, ""),
+            (2, UNKNOWN, "two sigma either way"),
+            (0, INK, "mean"),
+        ):
+            x, y = (model.mean + sigmas * mode).reshape(2, -1)
+            plots[-1].line(x, y, colour, label, width_px=1.2, dotted=True)
+    return Figure("The model's first modes", *plots)
 
 
 def train(path: Path | None, out: Path) -> Summary:

@@ -36,7 +36,7 @@ count();
 function cell(value) {
   if (typeof value !== "string") return value ?? "";
   // A spreadsheet would run text that starts like a formula.
-  return `"${(/^[=+\-@\t\r]/.test(value) ? "'" + value : value).replaceAll('"', '""')}"`;
+  return `"${value.replace(/(^|[;\t\r\n])(?=[\s"]*[=+@-])/g, "$1'").replaceAll('"', '""')}"`;
 }
 
 function decisionsCsv() {

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain, count
 from typing import Literal
 
@@ -67,18 +68,23 @@ class Axis:
 
     def _ever_fewer(self) -> Iterator[dict[float, str]]:
         low, high = self.ends
-        least = max((high - low) / 10, self.scale in ("whole", "log"))
+        if self.scale == "log":
+            for factors in ((1, 2, 3, 5), (1, 2, 5), (1,)):
+                values = (
+                    n * 10.0**power for power in range(math.floor(low), math.ceil(high)) for n in factors
+                )
+                yield {value: _plain(value) for value in values if low <= math.log10(value) <= high}
+            return
+        least = max((high - low) / 10, self.scale == "whole")
         powers = count(math.floor(math.log10(least)))
         steps: Iterator[float] = (n * 10.0**power for power in powers for n in (1, 2, 5))
         if self.scale == "clock":
             steps = chain(CLOCK_STEPS_S, (7200.0 * 2**power for power in count()))
-        for step in steps:
-            if step >= least:
-                places = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
-                values = [10 ** (n * step) if self.scale == "log" else n * step for n in places]
-                yield {
-                    value: clock(value, int(step < 1))
-                    if self.scale == "clock"
-                    else f"{value:.12g}".replace("-", MINUS)
-                    for value in values
-                }
+        for step in (step for step in steps if step >= least):
+            places = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
+            text = partial(clock, digits=int(step < 1)) if self.scale == "clock" else _plain
+            yield {place * step: text(place * step) for place in places}
+
+
+def _plain(value: float) -> str:
+    return f"{value:.12g}".replace("-", MINUS)

@@ -33,9 +33,8 @@ def _thinned(rows: Cells) -> Cells:
     lowest = np.where(gaps, np.inf, buckets[..., 1:].min(axis=2)).argmin(axis=1)
     highest = np.where(gaps, -np.inf, buckets[..., 1:].max(axis=2)).argmax(axis=1)
     first_gaps = (firsts + gaps.argmax(axis=1))[gaps.any(axis=1)]
-    return rows[
-        np.unique(np.concatenate([[0, len(rows) - 1], firsts + lowest, firsts + highest, first_gaps]))
-    ]
+    kept = np.concatenate([[0, len(rows) - 1], firsts + lowest, firsts + highest, first_gaps])
+    return np.asarray(rows[np.unique(kept)])
 
 
 def line(points: Cells) -> str:
