@@ -22,6 +22,7 @@ from drafting_ros.settings import (
 from sport_core.cli import Verbs, add_result_flags, tell
 from sport_core.footage_settings import FootageSettings
 from sport_core.settings import Settings, add_flags, from_flags
+from sport_core.words import printable
 
 if TYPE_CHECKING:
     from drafting_ros.pipeline import Setup
@@ -261,7 +262,7 @@ def _verify(arguments: argparse.Namespace) -> None:
     from drafting_ros.evidence.checking import verify_evidence
 
     for folder, seal in verify_evidence(arguments.folder, arguments.seal, arguments.recording).items():
-        print(f"{folder}: intact, with the seal {seal}")
+        print(printable(f"{folder}: intact, with the seal {seal}"))
 
 
 def _recover(arguments: argparse.Namespace) -> None:
@@ -274,7 +275,7 @@ def _recover(arguments: argparse.Namespace) -> None:
     ]
     done = [f"{folder} sealed {seal}" for folder, seal in recover(arguments.folder)]
     done += [f"{bag} finished" for bag in finish_bags(bags)]
-    print("\n".join(done) or "No journal or unfinished bag was left.")
+    print("\n".join(map(printable, done)) or "No journal or unfinished bag was left.")
 
 
 def _simulate(arguments: argparse.Namespace) -> None:

@@ -11,7 +11,7 @@ from sport_core.camera import Floats
 from sport_core.plots import Figure
 from sport_core.report import write_report
 from sport_core.results import Summary, result_folder, write_summary
-from sport_core.tables import write_table
+from sport_core.tables import write_rows
 
 TEMPLATES = Path(__file__).with_name("templates")
 
@@ -36,7 +36,7 @@ def _earlier_tables(out: Path) -> list[Path]:
 def write_columns(path: Path, columns: Mapping[str, Floats]) -> None:
     values = np.column_stack(list(columns.values())).round(6)
     cells = np.where(np.isnan(values), np.array(None), values).tolist()
-    write_table(path, list(columns), (dict(zip(columns, row, strict=True)) for row in cells))
+    write_rows(path, list(columns), cells)
 
 
 def write_page(template: str, folder: Path, summary: Summary, plots: Mapping[str, Figure | None]) -> None:

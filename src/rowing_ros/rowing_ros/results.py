@@ -20,7 +20,7 @@ from rowing_ros.settings import (
 from rowing_ros.squad import read_lineup, rower_segments
 from sport_core.report import write_report
 from sport_core.results import Summary, result_folder, versioned, write_summary
-from sport_core.tables import write_table
+from sport_core.tables import write_rows
 
 FORMAT_VERSION = 1
 TEMPLATES = Path(__file__).with_name("templates")
@@ -134,9 +134,7 @@ def _write(
 
 
 def _write_table(path: Path, table: pd.DataFrame) -> None:
-    rounded = table.round(4)
-    cells = rounded.to_numpy(object, na_value=None).tolist()
-    write_table(path, names := list(table), (dict(zip(names, row, strict=True)) for row in cells))
+    write_rows(path, list(table), table.round(4).to_numpy(object, na_value=None).tolist())
 
 
 def _plain(value: Any) -> Any:

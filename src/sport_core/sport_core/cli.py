@@ -11,13 +11,14 @@ from typing import Any, NoReturn
 
 from sport_core import __version__
 from sport_core.errors import InputError
+from sport_core.words import printable
 
 EXAMPLE = "example:\n  sportsense drafting analyze ride.mp4 --hfov 90 --out result"
 
 
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        self.exit(2, f"{self.prog}: {message} (see --help)\n")
+        self.exit(2, f"{self.prog}: {printable(message)} (see --help)\n")
 
 
 class Verbs:
@@ -57,11 +58,12 @@ def tell(
     from sport_core.results import as_json
 
     for note in summary.get("notes", ()):
-        print(note, file=sys.stderr)
+        print(printable(note), file=sys.stderr)
     if arguments.json:
         print(as_json(summary), end="")
     else:
-        print(*lines(summary), *[f"Report: {arguments.out}/report.html"] * bool(arguments.out), sep="\n")
+        report = [f"Report: {arguments.out}/report.html"] * bool(arguments.out)
+        print(*map(printable, (*lines(summary), *report)), sep="\n")
 
 
 def build_parser(words: Sequence[str]) -> Parser:

@@ -1,5 +1,7 @@
 """The one error that users are meant to see."""
 
+from sport_core.words import printable
+
 
 class InputError(Exception):
     """Something the user supplied cannot be used. Reads as one line: ``subject: cause``."""
@@ -7,4 +9,4 @@ class InputError(Exception):
     def __init__(self, subject: object, cause: object) -> None:
         self.subject = str(subject)
         self.cause = " ".join(str(getattr(cause, "strerror", None) or cause).split())
-        super().__init__(f"{self.subject}: {self.cause}")
+        super().__init__(printable(f"{self.subject}: {self.cause}"))

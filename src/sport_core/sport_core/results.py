@@ -14,6 +14,7 @@ from tqdm import tqdm
 
 from sport_core import __version__
 from sport_core.errors import InputError
+from sport_core.words import printable
 
 T = TypeVar("T")
 
@@ -75,7 +76,9 @@ def write_summary(folder: Path, summary: Mapping[str, object]) -> None:
 
 def progress(items: Iterable[T], total: int | None, label: str, unit: str = "frames") -> Iterable[T]:
     """A bar on standard error, where that is a terminal."""
-    return tqdm(items, label, total, leave=False, file=sys.stderr, unit=f" {unit}", disable=_QUIET.get())
+    return tqdm(
+        items, printable(label), total, leave=False, file=sys.stderr, unit=f" {unit}", disable=_QUIET.get()
+    )
 
 
 @contextmanager

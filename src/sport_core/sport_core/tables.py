@@ -1,15 +1,19 @@
 """CSV tables: read as people really save them, and written so that text stays text."""
 
 import csv
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 
 from sport_core.errors import InputError
 from sport_core.notation import unit_of
 from sport_core.sheet import FILLER, LONGEST_CELL, Header, Sheet
+from sport_core.words import printable
 
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+# Where commas are decimal marks, a spreadsheet also starts a cell at a semicolon.
+FORMULA_START = re.compile(r'(?:^|(?<=;))(?=[\s"]*[=+@-])')
 
 
 class Table:
@@ -96,13 +100,18 @@ class Table:
         return self._sheet.error(self._line, cause)
 
 
-def write_table(path: Path, names: Sequence[str], rows: Iterable[Mapping[str, object]]) -> None:
+def _as_text(cell: str) -> str:
+    return FORMULA_START.sub("'", printable(cell))
+
+
+def write_rows(path: Path, names: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
     """None is an empty cell. A spreadsheet would run text that starts like a formula, so that is quoted."""
+    as_text = lru_cache(4096)(_as_text)
     with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(names)
-        for row in rows:
-            cells = (row[name] for name in names)
-            writer.writerow(
-                f"'{c}" if isinstance(c, str) and c.startswith(FORMULA_STARTS) else c for c in cells
-            )
+        csv.writer(file, lineterminator="\n").writerows(
+            [as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in chain([names], rows)
+        )
+
+
+def write_table(path: Path, names: Sequence[str], rows: Iterable[Mapping[str, object]]) -> None:
+    write_rows(path, names, (map(row.__getitem__, names) for row in rows))
