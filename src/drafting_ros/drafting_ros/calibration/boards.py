@@ -82,30 +82,38 @@ class BoardFinder:
 
 
 def _grids(gray: Pixels, size: tuple[int, int]) -> Iterator[Floats]:
-    """The cheapest searches come first, as the first grid that is sound ends them."""
-    widths_px = {min(width_px, max(gray.shape)) for width_px in (GLANCED_WIDTH_PX, SEARCHED_WIDTH_PX)}
-    for width_px in sorted(widths_px):
+    """The first that is sound ends the search. So cheap ways come first, and parts, which can be wrong, last."""
+    cv2.setRNGSeed(0)  # the thorough search draws at random
+    widths_px = sorted({min(width_px, max(gray.shape)) for width_px in (GLANCED_WIDTH_PX, SEARCHED_WIDTH_PX)})
+    ways = [(_glanced, widths_px[0]), *product([_whole], widths_px), *product([_parts], widths_px[::-1])]
+    for search, width_px in ways:
         shrink = width_px / max(gray.shape)
         small = resized(gray, (round(gray.shape[1] * shrink), round(gray.shape[0] * shrink)))
-        for grid in _grids_at(small, size, glance=width_px == min(widths_px)):
+        for grid in search(small, size):
             yield (grid + 0.5) * np.divide(gray.shape, small.shape)[::-1] - 0.5
 
 
-def _grids_at(gray: Pixels, size: tuple[int, int], glance: bool) -> Iterator[Floats]:
-    """The whole board, else any part; if that part is refused, ever smaller ones."""
-    if glance:  # finds most whole boards, in a fifth of the time
-        flags = cv2.CALIB_CB_FAST_CHECK | cv2.CALIB_CB_ADAPTIVE_THRESH
-        found, corners = cv2.findChessboardCorners(gray, size, flags=flags)
-        if found:
-            yield np.asarray(corners, float).reshape(*size[::-1], 2)
-    parts = [(size[0] - less // 2, size[1] - (less + 1) // 2) for less in range(1, 6)]
-    for attempt, wanted in enumerate([size, SMALLEST_PART, *(part for part in parts if min(part) > 2)]):
-        flags = cv2.CALIB_CB_EXHAUSTIVE | cv2.CALIB_CB_LARGER * bool(attempt)
-        found, corners, places = cv2.findChessboardCornersSBWithMeta(gray, wanted, flags)
-        if found:
-            yield np.asarray(corners, float).reshape(*places.shape, 2)
-        elif attempt == 1:
-            return
+def _glanced(gray: Pixels, size: tuple[int, int]) -> Iterator[Floats]:
+    """Finds most whole boards, in a fifth of the time."""
+    flags = cv2.CALIB_CB_FAST_CHECK | cv2.CALIB_CB_ADAPTIVE_THRESH
+    found, corners = cv2.findChessboardCorners(gray, size, flags=flags)
+    if found:
+        yield np.asarray(corners, float).reshape(*size[::-1], 2)
+
+
+def _whole(gray: Pixels, size: tuple[int, int], flags: int = 0) -> Iterator[Floats]:
+    found, corners, places = cv2.findChessboardCornersSBWithMeta(gray, size, cv2.CALIB_CB_EXHAUSTIVE | flags)
+    if found:
+        yield np.asarray(corners, float).reshape(*places.shape, 2)
+
+
+def _parts(gray: Pixels, size: tuple[int, int]) -> Iterator[Floats]:
+    """Any part; if that one is refused, ever smaller ones."""
+    for any_part in _whole(gray, SMALLEST_PART, cv2.CALIB_CB_LARGER):
+        yield any_part
+        for less in range(1, 6):
+            if min(part := (size[0] - less // 2, size[1] - (less + 1) // 2)) > 2:
+                yield from _whole(gray, part, cv2.CALIB_CB_LARGER)
 
 
 def _refined(gray: Pixels, pixels: Floats, pitch_px: float) -> Floats:
