@@ -12,10 +12,13 @@
   <!-- The camera node wants a field of view where it has no calibration. The fit makes no use of it. -->
   <let name="hfov_deg" value="default"/>
   <let if="$(eval '&quot;$(var camera)&quot; == &quot;default&quot;')" name="hfov_deg" value="60"/>
+  <let name="awaited" value="markers"/>
+  <let if="$(var record)" name="awaited" value="markers,recorder"/>
   <node if="$(var driver)" pkg="sport_core" exec="camera" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen" respawn="$(var respawn)" respawn_delay="2.0">
     <param name="source" value="$(var source)" type="str"/>
     <param name="fps" value="$(var fps)"/>
     <param name="hfov_deg" value="$(var hfov_deg)"/>
+    <param name="wait_for" value="$(var awaited)"/>
     <param from="$(var params_file)"/>
   </node>
   <node unless="$(eval '&quot;$(var ergometer)&quot; == &quot;none&quot;')" pkg="sport_core" exec="ergometer" namespace="$(var namespace)" ros_args="--log-level $(var log_level)" output="screen" respawn="$(var respawn)" respawn_delay="2.0">
