@@ -65,7 +65,7 @@ def _strips(clip: Clip, frames: Iterable[Frame]) -> list[list[str]]:
 def _write_overlay(path: Path, clip: Clip, frames: Iterable[Frame], rate_hz: float) -> None:
     with closing(VideoWriter(path, rate_hz)) as writer:
         for frame, pose in zip(frames, clip.poses, strict=True):
-            bgr = drawing.reduced(frame.picture)
+            bgr = frame.picture.shrunk(drawing.WIDEST_PX)
             writer.write(frame.stamp_ns, drawing.draw_pose(bgr, pose, bgr.shape[1] / frame.picture.size[0]))
 
 

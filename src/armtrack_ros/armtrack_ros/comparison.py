@@ -46,7 +46,9 @@ class Take:
         self.colour = tuple(bytes.fromhex(SERIES[number][1:])[::-1])
         wanted, footage = {self.nearest(time_s) for time_s in GHOST_TIMES_S}, Footage(path, reading)
         frames = enumerate(islice(footage, max(wanted) + 1))
-        self.pictures = {index: drawing.reduced(frame.picture) for index, frame in frames if index in wanted}
+        self.pictures = {
+            index: frame.picture.shrunk(drawing.WIDEST_PX) for index, frame in frames if index in wanted
+        }
         bgr, pose = self.pictures[self.release], clip.poses[self.release]
         self.scale, self.arms_px = bgr.shape[1] / footage.size[0], clip.arms_px(self.action.arm)
         shoulder_px = self.arms_px[self.release, 0] * self.scale

@@ -6,16 +6,11 @@ import numpy as np
 from armtrack_ros import body
 from armtrack_ros.poses import ArmPose
 from sport_core.camera import Floats
-from sport_core.pictures import Picture, Pixels
+from sport_core.pictures import Pixels
 
 WIDEST_PX = 960
 SWING_BGR, REST_BGR, WHITE = (0, 200, 255), (230, 160, 60), (255, 255, 255)
 SUBPIXELS = 4
-
-
-def reduced(picture: Picture, widest_px: int = WIDEST_PX) -> Pixels:
-    scale = min(widest_px / max(picture.size), 1)
-    return picture.crop(picture.box, (round(picture.size[0] * scale), round(picture.size[1] * scale))).copy()
 
 
 def draw_line(bgr: Pixels, points_px: Floats, colour: tuple[int, ...], dots: bool = True) -> None:

@@ -5,7 +5,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 from drafting_ros import provenance
-from drafting_ros.annotation import annotated, viewable
+from drafting_ros.annotation import WIDEST_PX, annotated
 from drafting_ros.evidence.clerk import Clerk
 from drafting_ros.ledger import Ledger
 from drafting_ros.pipeline import Pipeline, Setup
@@ -53,7 +53,7 @@ def analyze(
                 ledger.add(verdicts)
                 clerk.add(verdicts, frame.picture)
                 if writer:
-                    bgr, time_s = viewable(frame.picture), ledger.time_s(frame.stamp_ns)
+                    bgr, time_s = frame.picture.shrunk(WIDEST_PX), ledger.time_s(frame.stamp_ns)
                     writer.write(
                         frame.stamp_ns, annotated(bgr, camera.width_px, verdicts, pipeline.rule, time_s)
                     )

@@ -5,7 +5,7 @@ import cv2
 from drafting_ros import observations
 from drafting_ros.observations import UNCONFIRMED, Verdicts
 from drafting_ros.rules import Rule
-from sport_core.pictures import Picture, Pixels
+from sport_core.pictures import Pixels
 
 WIDEST_PX = 1280
 NEUTRAL, OTHER = (48, 36, 28), (120, 120, 120)
@@ -16,14 +16,6 @@ COLOURS = {
     observations.CALLED: (43, 57, 205),
 }
 FONT, FONT_SCALE = cv2.FONT_HERSHEY_SIMPLEX, 0.55
-
-
-def viewable(picture: Picture, widest_px: int = WIDEST_PX) -> Pixels:
-    """A copy, shrunk if it is wider."""
-    scale = min(widest_px / picture.size[0], 1.0)
-    if scale == 1:
-        return picture.bgr.copy()
-    return picture.crop(picture.box, (widest_px, round(picture.size[1] * scale)))
 
 
 def annotated(

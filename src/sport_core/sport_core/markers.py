@@ -11,7 +11,7 @@ from sport_core.messages import header, make, serialised, vector
 
 MARKERS = "visualization_msgs/msg/MarkerArray"
 TRANSFORMS = "tf2_msgs/msg/TFMessage"
-CUBE, SPHERE, CYLINDER, LINE_STRIP, LINE_LIST, SPHERE_LIST, TEXT = 1, 2, 3, 4, 5, 7, 9
+CUBE, SPHERE, LINE_STRIP, LINE_LIST, SPHERE_LIST, TEXT = 1, 2, 4, 5, 7, 9
 _ADD, _DELETE_ALL = 0, 3
 UPRIGHT = (0.0, 0.0, 0.0, 1.0)
 SPACE_WIDTH = 0.3  # of the text's height

@@ -83,6 +83,12 @@ class Picture(ABC):
         left, top, right, bottom = box.rounded()
         return resized(self.bgr[top:bottom, left:right], size)
 
+    def shrunk(self, longest_px: int) -> Pixels:
+        """A copy to draw on, with no side longer than this."""
+        if (scale := longest_px / max(self.size)) >= 1:
+            return self.bgr.copy()
+        return self.crop(self.box, (round(self.size[0] * scale), round(self.size[1] * scale)))
+
     def compressed(self) -> tuple[str, bytes]:
         jpeg = cv2.imencode(".jpg", self.bgr, [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])[1]
         return "jpeg", jpeg.tobytes()
@@ -120,7 +126,7 @@ class EncodedPicture(Picture):
                 self.size = image.size[::-1] if self._orientation > 4 else image.size
         except Image.DecompressionBombError:
             raise InputError(source, f"the picture is too large; {_SIDES}") from None
-        except (OSError, ValueError):
+        except (OSError, ValueError, ImportError):  # ultralytics makes Pillow look for a HEIF plugin
             raise InputError(source, "not a readable image") from None
         check_size(self.size, source)
 

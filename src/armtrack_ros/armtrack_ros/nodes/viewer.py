@@ -56,7 +56,7 @@ class ViewerNode(SportNode):
     def _keep(self, frame: Frame) -> None:
         """Small and few, since they wait seconds for their poses."""
         if not self._pictures or not 0 <= frame.stamp_ns - self._pictures[-1][0] < PICTURE_PERIOD_NS:
-            bgr = drawing.reduced(frame.picture, WIDEST_PX)
+            bgr = frame.picture.shrunk(WIDEST_PX)
             self._pictures.append((frame.stamp_ns, bgr.shape[1] / frame.picture.size[0], bgr))
 
     def _hear(self, action: ArmAction) -> None:

@@ -8,7 +8,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from drafting_ros.annotation import viewable
 from drafting_ros.evidence.journal import SUFFIX, Context, Docket, Entry, Journal
 from drafting_ros.evidence.stills import Stills
 from drafting_ros.observations import IN_ZONE, PERSON, Call, Verdicts
@@ -32,7 +31,7 @@ class _Moment:
 
     def entry(self) -> Entry:
         if self.picture:
-            self.jpeg, self.picture = BgrPicture(viewable(self.picture, CLIP_WIDTH_PX)).compressed()[1], None
+            self.jpeg, self.picture = BgrPicture(self.picture.shrunk(CLIP_WIDTH_PX)).compressed()[1], None
         return self.verdicts, self.jpeg
 
 

@@ -1,6 +1,6 @@
 """verdicts and image_raw in, while somebody looks; markers, annotated and /tf_static out."""
 
-from drafting_ros.annotation import annotated, viewable
+from drafting_ros.annotation import annotated
 from drafting_ros.messages import RULE, VERDICTS
 from drafting_ros.observations import Verdicts
 from drafting_ros.rules import Rule
@@ -55,7 +55,7 @@ class ViewerNode(SportNode):
             return
         self._markers.show(lambda: encode_markers(verdict_shapes(verdicts, rule), BASE_FRAME))
         if self._image.watched() and (frame := self._shelf.take(verdicts.stamp_ns)):
-            bgr = annotated(viewable(frame.picture, WIDEST_PX), frame.picture.size[0], verdicts, rule, None)
+            bgr = annotated(frame.picture.shrunk(WIDEST_PX), frame.picture.size[0], verdicts, rule, None)
             self._image.show(
                 lambda: messages.encode_frame(Frame(frame.stamp_ns, BgrPicture(bgr)), messages.IMAGE)
             )

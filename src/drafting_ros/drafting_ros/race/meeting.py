@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from drafting_ros.annotation import viewable
 from drafting_ros.pipeline import Setup
 from drafting_ros.race.ride import Outcome, finished, folder_of, judge_ride
 from drafting_ros.race.roster import Entry, entries_of
@@ -154,9 +153,7 @@ _LETTERS = str.maketrans("0123456789", "ghjkmnpqrs")  # a spreadsheet would read
 def _thumbnail(out: Path, call: Mapping[str, Any]) -> str | None:
     with suppress(OSError, InputError):
         still = out / (call["evidence"] or "") / "still.jpg"
-        return embedded_jpeg(
-            BgrPicture(viewable(EncodedPicture(still.read_bytes(), still), THUMBNAIL_PX)).compressed()[1]
-        )
+        return embedded_jpeg(BgrPicture(EncodedPicture.read(still).shrunk(THUMBNAIL_PX)).compressed()[1])
     return None
 
 
