@@ -1,5 +1,7 @@
 SHELL := bash
 ROS := . .venv/ros/env.sh &&
+# Containers often set this. Every node and command would then compile its libraries anew.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint bench setup docs clean
 
@@ -7,7 +9,7 @@ demo: setup  ## a rendered ride through the nodes, to a call, its evidence, a ba
 	@$(ROS) sportsense drafting demo --ros --out demo
 
 test: setup
-	@$(ROS) OPENBLAS_NUM_THREADS=1 pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
+	@$(ROS) OPENBLAS_NUM_THREADS=1 OMP_WAIT_POLICY=passive pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 lint: setup
 	.venv/bin/ruff check .

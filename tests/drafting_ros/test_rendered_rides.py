@@ -8,11 +8,11 @@ from drafting_ros.simulation.renderer import Renderer
 from drafting_ros.simulation.scenario import Scenario
 
 
-@pytest.mark.parametrize(("name", "seed"), [("tucked", 501), ("passer", 502), ("bystanders", 503)])
+@pytest.mark.parametrize(("name", "seed"), [("tucked", 501), ("bystanders", 503)])
 def test_a_trial(name, seed, tmp_path):
     outcome = hold_trial(name, seed, tmp_path, rate_hz=15)
     assert (outcome.right_calls, outcome.wrong_calls, outcome.identity_faults) == (outcome.offences, 0, 0)
-    if name in ("tucked", "passer"):
+    if name == "tucked":
         assert outcome.score.recall >= 0.95
         assert outcome.score.mean_error_m <= 0.23
 

@@ -40,7 +40,7 @@ def develop(bgr: Pixels, blur_px: float, gain: float, grain: NDArray[np.int8]) -
     return np.asarray(cv2.addWeighted(bgr, gain, grain, 1, 0, dtype=cv2.CV_8U))
 
 
-@njit(cache=True, fastmath=True, inline="always")
+@njit(cache=True, fastmath=True, error_model="numpy")
 def _noise(texture: Singles, u: float, v: float, texels_per_px: float) -> float:
     level = 0
     while texels_per_px > 1.5 and level < TEXTURE_LEVELS - 1:
@@ -55,11 +55,13 @@ def _noise(texture: Singles, u: float, v: float, texels_per_px: float) -> float:
     return float(upper * (1 - down) + lower * down)
 
 
-@njit(cache=True, fastmath=True, inline="always")
-def _read(table: Floats | Pixels, place: float) -> float:
-    place = min(max(place, 0.0), len(table) - 1.001)
+@njit(cache=True, fastmath=True, error_model="numpy")
+def _read(table: Floats | Pixels, row: int, place: float) -> float:
+    place = min(max(place, 0.0), table.shape[1] - 1.001)
     index = int(place)
-    return float(table[index] + (place - index) * (float(table[index + 1]) - float(table[index])))
+    return float(
+        table[row, index] + (place - index) * (float(table[row, index + 1]) - float(table[row, index]))
+    )
 
 
 def _nearness(slopes: Floats, x_m: Floats) -> Floats:
@@ -80,7 +82,7 @@ def sight_tables(line: Line, camera_m: Floats) -> tuple[Floats, Floats]:
     return np.array([ground, np.maximum(*rows)]), np.array(by_x)
 
 
-@njit(cache=True, fastmath=True, parallel=True)
+@njit(cache=True, fastmath=True, parallel=True, error_model="numpy")
 def draw_scenery(
     bgr: Pixels,
     rays: Singles,
@@ -101,13 +103,13 @@ def draw_scenery(
             back = max(to_road[0, 0] * u + to_road[0, 1] * v + to_road[0, 2], 1e-3)
             side = (to_road[1, 0] * u + to_road[1, 1] * v + to_road[1, 2]) / back
             rise = (to_road[2, 0] * u + to_road[2, 1] * v + to_road[2, 2]) / back
-            ground = _read(nearness[0], (rise + STEEPEST) / SLOPE_STEP)
-            trees = _read(nearness[1], (side + STEEPEST) / SLOPE_STEP)
+            ground = _read(nearness, 0, (rise + STEEPEST) / SLOPE_STEP)
+            trees = _read(nearness, 1, (side + STEEPEST) / SLOPE_STEP)
             reach_m = 1 / max(ground, trees, 1 / 380)
             place = reach_m / STEP_M + UNDER_THE_CAMERA
-            beside_m = camera_m[1] + side * reach_m - _read(line[0], place)
-            across_m = beside_m * _read(line[3], place)
-            behind_m = _read(line[4], place) + beside_m * _read(line[2], place)
+            beside_m = camera_m[1] + side * reach_m - _read(line, 0, place)
+            across_m = beside_m * _read(line, 3, place)
+            behind_m = _read(line, 4, place) + beside_m * _read(line, 2, place)
             along_m = behind_m - travelled_m
             if ground > trees:
                 pixel_m = reach_m * pixel_rad
@@ -124,11 +126,11 @@ def draw_scenery(
                     green = 122 + 7 * grit + 95 * paint
                     cell, lane = behind_m / CELL_M, across_m / CELL_M + shade.shape[1] / 2
                     if 0 <= cell < len(shade):
-                        green *= 1 - SHADE_DARKNESS / 255 * _read(shade[int(cell)], lane)
+                        green *= 1 - SHADE_DARKNESS / 255 * _read(shade, int(cell), lane)
                     blue, red = green * 1.03, green * 0.98
             else:
                 along_m += 997.0 if across_m > 0 else 0.0
-                height_m = camera_m[2] + rise * reach_m - _read(line[1], place) if trees else 99.0
+                height_m = camera_m[2] + rise * reach_m - _read(line, 1, place) if trees else 99.0
                 leaves = 0.0
                 if height_m < 14:
                     texels = 14 * pixel_rad * reach_m * max(1.0, reach_m / TREES_AT_M / 2)
