@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from fractions import Fraction
 from io import BytesIO
+from itertools import chain
 from pathlib import Path
 
 import av
@@ -152,7 +153,7 @@ class Video:
         if self.turn_deg or self.mirrored:
             stream.set_display_rotation(self.turn_deg, hflip=self.mirrored)
         container.mux(cover or [])
-        for frame in (first, *frames, None):
+        for frame in chain([first], frames, [None]):
             container.mux(stream.encode(frame))
         if sound:
             samples = np.zeros((1, round(8000 * (len(clip.pictures) / rate_hz + self.sound_s))), np.float32)

@@ -3,6 +3,7 @@
 import os
 import tempfile
 from contextlib import closing
+from importlib import import_module
 from pathlib import Path
 
 import cv2
@@ -101,3 +102,5 @@ def main():
             f"| {group} | {len(variations)} | {len(variations) - len(faults)} | {'; '.join(faults)} |",
             flush=True,
         )
+    print()
+    import_module("benchmarks.video_suites").main()  # the tests need none of the suites

@@ -7,6 +7,8 @@ import os
 import random
 import struct
 import warnings
+from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from io import BytesIO
@@ -22,16 +24,22 @@ from mcap.writer import CompressionType
 import binary_files as make
 from drafting_ros.evidence.journal import Context, Docket, Journal
 from drafting_ros.lidar.scans import Scan, decode_cloud, encode_cloud, read_scans
-from drafting_ros.messages import VERDICTS
+from drafting_ros.messages import PROVENANCE, VERDICTS
+from drafting_ros.recorded import report_recorded
 from drafting_ros.rules import Rule
 from helpers import texture
 from pedal_ros.inputs.mocap_files import read_capture
 from pedal_ros.inputs.power_meter import read_power
+from pedal_ros.inputs.recordings import read_recording
+from pedal_ros.messages import MARKERS
+from rowing_ros.files.bag import read_bag
 from rowing_ros.files.fit import read_rowing_fit
+from rowing_ros.messages import RIG
 from sport_core import bag_files, gpmf, h264, messages
-from sport_core.bags import Bag
+from sport_core.bags import Bag, BagWriter
 from sport_core.camera import Camera
 from sport_core.ergometers.layouts import LAYOUTS
+from sport_core.ergometers.messages import ERGOMETER
 from sport_core.ergometers.packets import PacketDecoder
 from sport_core.errors import InputError
 from sport_core.footage import Footage
@@ -227,7 +235,7 @@ TRIES = {videos: 6, images: 15, gopro: 100, h264_messages: 30, bags: 10, torn_mc
 TRIES |= {own_messages: 30, journals: 60, ergometer_packets: 30, fit: 20, c3d: 300, pcap: 10}
 
 
-@pytest.mark.filterwarnings("ignore:::PIL.TiffImagePlugin", "ignore:Image size")
+@pytest.mark.filterwarnings("ignore:::PIL.TiffImagePlugin")
 @pytest.mark.parametrize("samples", TRIES, ids=lambda samples: samples.__name__)
 def test_damage_gives_a_result_or_a_clear_refusal(samples, tmp_path):
     cases = list(samples(tmp_path))
@@ -238,6 +246,7 @@ def test_damage_gives_a_result_or_a_clear_refusal(samples, tmp_path):
             try:
                 with warnings.catch_warnings():
                     warnings.simplefilter("error", RuntimeWarning)  # it would be printed beside the one line
+                    warnings.filterwarnings("ignore", "Image size")  # as sport_core.pictures does
                     read(damaged(sound, random.Random(f"{number} {attempt}")))
             except InputError:
                 continue
@@ -261,3 +270,35 @@ def test_a_fit_file_of_too_many_messages_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr("sport_core.fit.MOST_MESSAGES", 20)
     with pytest.raises(InputError, match="more than 20 messages"):
         read_power(path)
+
+
+def altered_bag(name, codec, fields, path):
+    """A shipped bag, with the first message of one kind changed."""
+    bag, changed = Bag(BAGS / name), False
+    with closing(BagWriter(path)) as writer:
+        for record in bag.records([topic for topic, kind in bag.types.items() if "Image" not in kind]):
+            if bag.types[record.topic] == codec.type_name and not changed:
+                message = messages.deserialised(record.data, codec.type_name, name)
+                record, changed = record._replace(data=messages.serialised(replace(message, **fields))), True
+            writer.write(record, bag.types[record.topic])
+    return path
+
+
+@pytest.mark.parametrize(
+    ("name", "codec", "fields", "read", "cause"),
+    [
+        ("pedal", MARKERS, {"header": messages.header(2 * 10**18)}, read_recording, "the limit is 12"),
+        ("pedal", ERGOMETER, {"header": messages.header(2 * 10**18)}, read_recording, "the limit is 48"),
+        ("rowing", RIG, {"sculling": False}, read_bag, "two oars"),
+        (
+            "drafting",
+            PROVENANCE,
+            {"json": "{"},
+            lambda bag: report_recorded(bag, bag / "out"),
+            "damaged message",
+        ),
+    ],
+)
+def test_a_sound_message_that_cannot_be_true_is_named(name, codec, fields, read, cause, tmp_path):
+    with pytest.raises(InputError, match=f"bag: .*{cause}"):
+        read(altered_bag(name, codec, fields, tmp_path / "bag"))

@@ -9,13 +9,14 @@ from decimal import Decimal
 import pytest
 import yaml
 from benchmarks.variations.changes import joined
-from benchmarks.variations.samples import LENS, MOUNT, RULE, made_samples, real_samples
+from benchmarks.variations.samples import ERG, LENS, MOUNT, RULE, made_samples, real_samples
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from drafting_ros.distance_table import read_distances
 from drafting_ros.rules import load_rule
 from drafting_ros.training.labels import read_boxes
+from rowing_ros.files.recognise import read_recording
 from sport_core.camera import camera_yaml, load_camera
 from sport_core.errors import InputError
 from sport_core.notation import AmbiguousError, Notation
@@ -23,6 +24,7 @@ from sport_core.settings import read_yaml
 from sport_core.tables import Table
 from sport_core.text import read_text
 from sport_core.yaml_files import read_guarded
+from tournament_ros.reading.teams import read_teams
 
 THOROUGH = int(os.environ.get("THOROUGH", "1"))
 SAMPLES = made_samples() + (list(real_samples()) if THOROUGH > 1 else [])
@@ -133,7 +135,11 @@ def test_any_cell_is_a_number_or_has_a_cause(cell, mark):
         outcome = Notation(mark).number(cell, "s")
     except ValueError as error:
         outcome = str(error)
-    assert re.match("is not|may|does not", outcome) if isinstance(outcome, str) else not math.isinf(outcome)
+    assert (
+        re.match("is not|is too|may|does not", outcome)
+        if isinstance(outcome, str)
+        else not math.isinf(outcome)
+    )
 
 
 @seeded(40)
@@ -165,7 +171,7 @@ def test_unicode_is_never_taken_for_another_encoding(file, text, encoding):
 
 @seeded(30)
 @given(
-    st.lists(st.tuples(CELLS, st.floats(allow_nan=False, allow_infinity=False)), max_size=5),
+    st.lists(st.tuples(CELLS, st.floats(-1e99, 1e99)), max_size=5),
     st.sampled_from(",;\t|"),
 )
 def test_a_table_gives_back_what_was_written(file, rows, separator):
@@ -217,6 +223,16 @@ def rule_of(path):
         (rows_of, "time_s,x_m" + ",y" * 2000, "the limit is 2,000 columns"),
         (rows_of, "time_s,x_m\n1," + "2" * 200_000, "line 2: a cell of over 100,000 characters"),
         (rows_of, "x" * 1_000_001, "a line of more than 1,000,000 characters"),
+        (rows_of, "time_s,x_m\n1,1e308", "line 2: '1e308' is too large"),
+        (read_recording, ERG + "1,3,9,150,20\n2,1e12,20,150,20", "its times span more than 30 days"),
+        (read_recording, ERG + "1\n" * 200_001, "more than 200,000 rows"),
+        (read_recording, "time_s,seat17_angle_deg\n0,1\n1,2", "to at most 16"),
+        (read_recording, "time_s,angle_deg" + ",x" * 1998 + "\n1" * 50_001, "more than 100,000,000"),
+        (
+            read_teams,
+            "winner,loser\n" + "".join(f"a{n},b{n}\n" for n in range(1001)),
+            "more than 2,000 teams",
+        ),
         (rows_of, b"\x81\x8d\xff", "not text"),
         (read_distances, "time_s,rider,distance_m,sigma_m,lateral (cm)\n0,1,8,1,300", "as lateral_m"),
         (read_yaml, "a0: &a0 1\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}]\n" for n in range(20)), "10 deep"),
@@ -240,6 +256,10 @@ def test_what_would_be_misread_or_is_past_a_limit_is_refused(file, read, text, c
 def test_joined_files_line_breaks_in_cells_and_clock_times_are_read(file):
     text = 'time_s,x_m,notes\n0:59.5,"1,234.5","wet\nand cold"\ntime_s,x_m,notes\n1:01:00,2,\n'
     assert rows_of(file(text)) == [[59.5, 1234.5], [3660, 2]]
+
+
+def test_a_log_whose_distances_are_negative_is_read(file):
+    assert read_recording(file(ERG + "1,3,-1,150,20\n2,6,-1,150,20")).totals["strokes"] == 2
 
 
 def test_an_outline_is_labelled_by_its_box(file):

@@ -54,6 +54,7 @@ b.mp4,Bø,1.125,3,2024-02-01T13:20:00.000
 """
 TRC = "PathFileType\t4\t(X/Y/Z)\tride.trc\nDataRate\tNumFrames\tUnits\n100\t6\tmm\n"
 TRC += "Frame#\tTime\theel\t\t\ttoe\t\t\n\t\tX1\tY1\tZ1\tX2\tY2\tZ2\n"
+ERG = "Stroke Number,Time (seconds),Distance (meters),Pace (seconds per 500m),Stroke Rate\n"
 KITTI = "{} 3 Cyclist 0 0 -1.5 600.5 150.25 660.0 290.5 1.7 0.6 1.8 0.5 1.6 9.{} -1.57\n"
 TALOS = "{} ACCEL {} 1.5,-4.8{},8.3@@\n"
 
@@ -124,8 +125,7 @@ def _drafting():
 
 
 def _rowing_samples():
-    header = "Stroke Number,Time (seconds),Distance (meters),Pace (seconds per 500m),Stroke Rate\n"
-    text = table(header, lambda n: (n + 1, 3.5 * n + 2, 970.5 + 12 * n, 143.9, 19))
+    text = table(ERG, lambda n: (n + 1, 3.5 * n + 2, 970.5 + 12 * n, 143.9, 19))
     yield Sample("rowing: devices' rows", "erg.csv", "table", text, _rowing)
     header = "time_s,seat,side,angle_deg,force_n,speed_m_s\n"
     text = table(header, lambda n: (moment(n), 1 + n % 2, "port", 7.5 * n - 50, 990.5 + 9 * n, 4.125))

@@ -182,3 +182,4 @@ def test_a_bags_own_definitions_never_become_code(tmp_path):
         bag = Bag(foreign_mcap(tmp_path / "a.mcap", image_messages(), type_name, definition))
     assert len(list(bag.frames("/image"))) == 3
     assert (messages.typestore().types, (tmp_path / "ran").exists()) == (known, False)
+    assert Bag(foreign_mcap(tmp_path / "b.mcap", image_messages(), "venv/__main__/A")).types == {}

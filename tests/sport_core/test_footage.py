@@ -53,12 +53,25 @@ def test_a_recording_that_begins_between_keyframes_is_read_from_the_next(tmp_pat
     assert cv2.absdiff(frames[0].picture.bgr, clip.pictures[10]).mean() < 5
 
 
-def test_a_video_is_written_to_a_relative_path_with_a_colon_and_from_a_burst(tmp_path, monkeypatch):
+def test_damage_in_the_middle_is_refused(tmp_path):
+    path = Video("a.avi", "mjpeg", "yuvj420p").save(moving_colours(), tmp_path).path
+    data = path.read_bytes()
+    start = data.index(b"\xff\xd8", len(data) // 2)
+    path.write_bytes(
+        data[:start] + bytes(end := data.index(b"\xff\xd9", start) - start) + data[start + end :]
+    )
+    with pytest.raises(InputError, match="damaged after"):
+        read(path)
+
+
+def test_a_video_is_written_to_a_relative_path_with_a_colon_from_a_burst_and_over_a_pause(
+    tmp_path, monkeypatch
+):
     monkeypatch.chdir(tmp_path)
     with closing(VideoWriter(path := tmp_path.joinpath("ride12:30.mp4").relative_to(tmp_path))) as writer:
-        for stamp_ns in (0, 1000, 2000, 40_000_000):
+        for stamp_ns in (0, 1000, 2000, 40_000_000, 30 * 3600 * 10**9):
             writer.write(stamp_ns, SMOOTH)
-    assert [frame.stamp_ns // 10**6 for frame in VideoFile(path)] == [0, 0, 0, 40]
+    assert [frame.stamp_ns // 10**6 for frame in VideoFile(path)] == [0, 0, 0, 40, 3_600_040]
 
 
 def test_slow_motion_runs_on_the_capture_clock(tmp_path):

@@ -25,7 +25,7 @@ LONGEST_REPEAT_S = 60
 def recorded_rule(bag: Bag) -> Rule | None:
     """None unless the bag has the verdicts of one camera under one rule."""
     topics, rule_topics = bag.topics_of(VERDICTS.type_name), bag.topics_of(RULE.type_name)
-    rules = {RULE.decode(record.data) for record in bag.records(rule_topics)}
+    rules = set(bag.decoded(RULE, *rule_topics))
     return rules.pop() if len(topics) == len(rule_topics) == len(rules) == 1 else None
 
 
@@ -38,7 +38,10 @@ def report_recorded(bag_path: Path, out: Path, notes: Sequence[str] = (), eviden
         )
     used: dict[str, Any] = {"verdicts": f"recorded on {bag.topics_of(VERDICTS.type_name)[0]}"}
     for record in bag.records(bag.topics_of(PROVENANCE.type_name)):
-        used |= json.loads(PROVENANCE.decode(record.data).json)
+        try:
+            used |= json.loads(PROVENANCE.decode(record.data, bag.path).json)
+        except (ValueError, TypeError, RecursionError):
+            raise InputError(bag_path, f"a damaged message on {record.topic}") from None
     topic = bag.image_topic(None) if evidence else None
     camera = bag.camera(topic) if topic else None
     clerk = Clerk(bag_path, out) if camera else None
@@ -60,7 +63,7 @@ def report_recorded(bag_path: Path, out: Path, notes: Sequence[str] = (), eviden
 def _verdicts(bag: Bag) -> Iterator[Verdicts]:
     topics, last_ns = bag.topics_of(VERDICTS.type_name), None
     for number, record in enumerate(progress(bag.records(topics), bag.counts[topics[0]], bag.path.name)):
-        verdicts = VERDICTS.decode(record.data)
+        verdicts = VERDICTS.decode(record.data, bag.path)
         if last_ns is None or verdicts.stamp_ns > last_ns:  # a restarted node repeats its last inputs
             last_ns = verdicts.stamp_ns
             yield verdicts

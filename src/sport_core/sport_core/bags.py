@@ -1,13 +1,14 @@
 """rosbag2, in MCAP or sqlite3, read and written without ROS."""
 
 import heapq
+import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from sport_core import bag_files, bag_reading, messages
 from sport_core.camera import Camera
@@ -18,8 +19,11 @@ from sport_core.h264 import Decoder
 from sport_core.pictures import Frame
 from sport_core.sensors import Reading
 
+T = TypeVar("T")
+
 FORMS = ("", "/compressed", "/h264")
 """Of one camera's pictures, the best first."""
+_TYPE_NAME = re.compile(r"\w+/(msg|srv|action)/\w+")  # a player imports it, and pip/__main__/A would run
 
 
 class Record(NamedTuple):
@@ -54,7 +58,8 @@ class Bag:
                 for each in storage.connections:
                     self.counts[each.topic] += each.msgcount
                     # Only a type's name is taken. The definitions in a bag would have to become code.
-                    self.types |= {str(each.topic): str(each.msgtype)} if each.msgcount else {}
+                    if each.msgcount and _TYPE_NAME.fullmatch(str(each.msgtype)):
+                        self.types[str(each.topic)] = each.msgtype
         for topic, promised in self._metadata.counts.items() if self._metadata else ():
             self.counts[topic] = max(self.counts[topic], promised)
 
@@ -90,6 +95,9 @@ class Bag:
                         yield Record(connection.topic, int(received_ns), data)
             if read < (promised := sum(self.counts[topic] for topic in topics)):
                 raise ValueError(f"it ends after {read} of {promised} messages")
+
+    def decoded(self, codec: messages.Codec[T], *topics: str) -> list[T]:
+        return [codec.decode(record.data, self.path) for record in self.records(topics)]
 
     def topics_of(self, *type_names: str) -> list[str]:
         return sorted(topic for topic, type_name in self.types.items() if type_name in type_names)

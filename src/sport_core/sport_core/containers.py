@@ -12,11 +12,12 @@ from sport_core.errors import InputError
 from sport_core.pictures import MAX_SIDE_PX, check_size
 
 BARE_STREAMS = ("h264", "hevc", "obu", "m4v", "mpegvideo", "mjpeg", "jpeg_pipe")
-CONTAINERS = ("mov", "matroska", "avi", "mpegts", "mpeg", "flv", "asf", "mxf", "dv", "ogg", "nut", "ivf")
-CONTAINERS += ("yuv4mpegpipe", "gif", "cine", "dhav")
+CONTAINERS = ("mov", "matroska", "avi", "mpegts", "mpeg", "flv", "asf", "mxf", "dv")
+RARE_CONTAINERS = ("ogg", "nut", "ivf", "yuv4mpegpipe", "gif", "cine", "dhav")
 DECODER_LIMITS = {"max_pixels": str((MAX_SIDE_PX + 64) ** 2)}  # decoders pad their rows
 # Formats that hold their own pictures. A playlist would make FFmpeg open whatever it names.
-_ONLY_THIS_FILE = {"format_whitelist": ",".join(CONTAINERS + BARE_STREAMS), "protocol_whitelist": "file"}
+_FORMATS = ",".join(CONTAINERS + RARE_CONTAINERS + BARE_STREAMS)
+_ONLY_THIS_FILE = {"format_whitelist": _FORMATS, "protocol_whitelist": "file"}
 _ANY_TAGS: dict[str, Any] = (
     {"metadata_errors": "replace"} if hasattr(av.container.Container, "metadata_errors") else {}
 )
@@ -25,7 +26,7 @@ _PHOTO_BRANDS = ("heic", "heix", "mif1", "avif")
 _MISSING_END_S = 0.5
 
 
-def open_container(path: Path) -> "av.container.InputContainer":
+def open_container(path: Path) -> Any:
     try:
         return av.open(str(path.absolute()), "r", options=_ONLY_THIS_FILE | DECODER_LIMITS, **_ANY_TAGS)
     except (FileNotFoundError, PermissionError) as error:

@@ -105,12 +105,14 @@ class Codec(Generic[T]):
     def encode(self, value: T) -> bytes:
         return serialised(_to_message(value, self.type_name))
 
-    def decode(self, data: bytes) -> T:
-        message = deserialised(data, self.type_name, self.topic)
+    def decode(self, data: bytes, source: object = None) -> T:
+        message = deserialised(data, self.type_name, source or self.topic)
         try:
             value: T = _from_message(message, self.kind, stamp_of(data) if hasattr(message, "header") else 0)
         except ValueError:  # the class checks its fields
-            raise InputError(self.topic, f"a {self.type_name} message with impossible values") from None
+            raise InputError(
+                source or self.topic, f"a {self.type_name} message with impossible values"
+            ) from None
         return value
 
 

@@ -11,6 +11,7 @@ from sport_core.text import column_name
 
 UNKNOWN = {"", "nan", "na", "n/a", "#n/a", "<na>", "null", "none", "-", "--", "---", "\u2013", "\u2014"}
 LONGEST_NUMBER = 100
+LARGEST = 1e100  # so that no product of two overflows
 _SPELLINGS = {  # a unit comes before any that it ends with
     "m_s2": ["m_s_2"],
     "m_s": ["mps"],
@@ -89,8 +90,8 @@ class Notation:
             value = float(cell) if "." in self.marks or "." not in cell else self._spelled_out(cell, unit)
         except ValueError:
             value = self._spelled_out(cell, unit)
-        if math.isinf(value):
-            raise ValueError("is not a finite number")
+        if abs(value) > LARGEST:
+            raise ValueError("is not a finite number" if math.isinf(value) else "is too large")
         return value
 
     def _spelled_out(self, cell: str, unit: str) -> float:
@@ -152,7 +153,7 @@ def _midnight_s(date: str) -> float:
     date = date.strip(" ,")
     orders = [False] if date[:4].isdigit() else [True] if "." in date else [False, True]
     try:
-        days = {
+        days: set[datetime] = {
             parser.parse(date, default=datetime(2000, 1, 1), dayfirst=first, ignoretz=True)
             for first in orders
         }

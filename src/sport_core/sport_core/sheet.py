@@ -67,8 +67,8 @@ class Sheet:
         text = self.lines[line]
         found = sorted((mark for mark in SEPARATORS if mark in text), key=text.count, reverse=True)
         # Only names like ours tell a header of words from a title.
-        if not found and "_" in text and len(self.cells(line, " ")) == len(self.cells(self.after(line), " ")):
-            return [" "]
+        if not found and "_" in text and (width := len(self.cells(line, " "))) <= MOST_COLUMNS:
+            return [" " if width == len(self.cells(self.after(line), " ")) else ","]
         return [mark for mark in found if text.count(mark) < MOST_COLUMNS] if found else [","]
 
     def possible_headers(self) -> Iterator[Header]:

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 import av
 import cv2
 import numpy as np
+from av.filter import Graph
 from av.stream import Discard
 from av.video.reformatter import VideoReformatter
 from numpy.typing import NDArray
@@ -23,7 +24,7 @@ from sport_core import containers, gpmf
 from sport_core.clock import to_ns, to_s
 from sport_core.errors import InputError
 from sport_core.hdr import HLG, PQ, HdrPicture
-from sport_core.pictures import Frame, Picture, Pixels, YuvPicture, check_size, upright
+from sport_core.pictures import MAX_SIDE_PX, Frame, Picture, Pixels, YuvPicture, check_size, upright
 from sport_core.sensors import Reading
 
 # Kr and Kb by FFmpeg's colour-space code; untagged video is read as BT.601, as FFmpeg does.
@@ -33,6 +34,8 @@ _FULL_RANGE = 2
 _ORIENTATIONS = {(-1, 0, 0, 1): 2, (-1, 0, 0, -1): 3, (1, 0, 0, -1): 4}
 _ORIENTATIONS |= {(0, 1, 1, 0): 5, (0, 1, -1, 0): 6, (0, -1, -1, 0): 7, (0, -1, 1, 0): 8}
 _NEARLY_SQUARE = 0.005  # resizing to even sides leaves such pixels
+_MOST_TORN_PACKETS = 16
+_LONGEST_PAUSE_NS = to_ns(3600)  # MP4 cannot count much longer ones in our ticks
 TIME_BASE = Fraction(1, 90_000)
 
 Stamped = tuple[int, av.VideoFrame]
@@ -120,7 +123,7 @@ def _progressive(frames: Iterable[Stamped]) -> Iterator[Stamped]:
 
 
 def _deinterlaced(frames: Iterator[Stamped]) -> Iterator[Stamped]:
-    first, graph, stamps_ns = next(frames), av.filter.Graph(), deque[int]()
+    first, graph, stamps_ns = next(frames), Graph(), deque[int]()
     shape: dict[str, Any] = {name: getattr(first[1], name) for name in ("width", "height", "format")}
     source = graph.add_buffer(**shape, time_base=TIME_BASE)
     graph.link_nodes(source, graph.add("bwdif", "send_frame"), graph.add("buffersink")).configure()
@@ -207,13 +210,14 @@ class VideoFile:
     def _stamped(self, container: Any, stream: Any) -> Iterator[Stamped]:
         """A recording may begin between two keyframes, and end inside a frame. Between, it must be sound."""
         field, period_s = containers.stamp_field(container), self._period_s
-        first_s, time_s, last_s, broken = None, -period_s, period_s, False
+        first_s, time_s, last_s, failed, begun = None, -period_s, period_s, 0, False
         for frame in _decoded(container, stream):
-            if frame is None:
-                broken = time_s != -period_s
-                continue
-            if broken:
+            failed += frame is None
+            if begun and failed > (_MOST_TORN_PACKETS if frame is None else 0):
                 raise InputError(self.path, f"the video is damaged after {float(time_s):.1f} s")
+            if frame is None:
+                continue
+            failed, begun = 0, True
             if (ticks := field and getattr(frame, field)) is None:
                 time_s += period_s
             else:
@@ -222,6 +226,10 @@ class VideoFile:
             last_s = max(period_s, (frame.duration or 0) * stream.time_base)
             if not frame.is_corrupt:  # the decoder has made up a part of it
                 yield to_ns(time_s * self._stretch), frame
+        if failed and not begun:
+            raise InputError(
+                self.path, f"no frame can be decoded: it is damaged, or over {MAX_SIDE_PX} px a side"
+            )
         containers.check_complete(container, stream, float(time_s + last_s), self.path)
 
 
@@ -247,12 +255,13 @@ class EncoderFeed:
     """Frames timed from the first. An encoder fails on two within one tick, as a driver's burst can be."""
 
     def __init__(self) -> None:
-        self._first_ns: int | None = None
-        self._ticks = -1
+        self._last_ns: int | None = None
+        self._time_ns, self._ticks = 0, -1
 
     def frame(self, stamp_ns: int, bgr: Pixels) -> av.VideoFrame:
-        self._first_ns = stamp_ns if self._first_ns is None else self._first_ns
-        frame = video_frame(bgr, stamp_ns - self._first_ns)
+        if self._last_ns is not None:
+            self._time_ns += min(stamp_ns - self._last_ns, _LONGEST_PAUSE_NS)
+        frame, self._last_ns = video_frame(bgr, self._time_ns), stamp_ns
         frame.pts = self._ticks = max(frame.pts or 0, self._ticks + 1)
         return frame
 

@@ -51,7 +51,7 @@ def _check(text: str, path: Path, most_values: int) -> None:
     anchors: dict[str | None, _Node] = {}
     values = 0
     for event in yaml.parse(text, _TextLoader):
-        line = f"line {event.start_mark.line + 1}: "
+        line = f"line {event.start_mark.line + 1 if event.start_mark else 1}: "
         if getattr(event, "tag", None):
             raise InputError(path, f"{line}YAML tags are not taken")
         if isinstance(event, yaml.CollectionStartEvent):

@@ -7,13 +7,15 @@ from tournament_ros.reading.games import game_rows
 from tournament_ros.reading.layouts import TeamSheet
 from tournament_ros.tournament import Game, Tournament
 
+MOST_PLAYED = 60_000
+
 
 def record_played(tournament: Tournament, path: Path) -> list[str]:
     """Returns notes for the user."""
     if path.is_dir():
         return _record_bag(tournament, path)
     fixtures, ignored = [], []
-    for row in game_rows(TeamSheet(path)):
+    for row in game_rows(TeamSheet(path), MOST_PLAYED):
         if row.share == 0.5:
             raise InputError(row.place, "cannot have happened: every game here needs a winner")
         if row.share is None:

@@ -98,7 +98,7 @@ def _points(file: _File, path: Path) -> Floats:
     held = max(len(file.data) - start, 0) // (row * (REAL if scale < 0 else WORD))
     begun, ended = (file.numbers(f"TRIAL:ACTUAL_{end}_FIELD") for end in ("START", "END"))
     if len(begun) == len(ended) == 2 and ended[1]:  # a long trial's numbers, in two words each
-        frames = round(np.nan_to_num(np.subtract(ended, begun) @ (1, 2**16))) + 1
+        frames = int(np.nan_to_num(np.subtract(ended, begun) @ (1, 2**16))) + 1
     else:
         frames = held if last == LAST_COUNTABLE_FRAME else last - first + 1
     if held < frames:

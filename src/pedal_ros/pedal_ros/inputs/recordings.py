@@ -4,6 +4,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
+import numpy as np
+
 from pedal_ros.brake import BrakeLog
 from pedal_ros.inputs.mocap_files import read_capture
 from pedal_ros.inputs.tables import read_brake_table, read_track
@@ -11,7 +13,7 @@ from pedal_ros.mocap import in_the_plane
 from pedal_ros.settings import MocapSettings, Side
 from pedal_ros.tracks import GyroTrack, Markers, MarkerTrack, NoCrankError, Track
 from pedal_ros.vision.tracker import MarkerTracker
-from sport_core.camera import Camera, load_camera
+from sport_core.camera import Camera, Floats, load_camera
 from sport_core.errors import InputError
 from sport_core.footage import Footage, is_bag
 from sport_core.footage_settings import FootageSettings
@@ -25,6 +27,7 @@ Sample = TypeVar("Sample", Markers, ImuSample)
 
 TABLE_SUFFIXES = {".csv", ".tsv", ".txt"}
 CAPTURE_SUFFIXES = {".c3d", ".trc"}
+LONGEST_RIDE_H, LONGEST_LOG_H = 12, 48
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,20 @@ def read_recording(
     side: Side | None = None,
 ) -> Recording:
     """May raise `NoCrankError`."""
-    footage = footage or FootageSettings()
+    recording = _read_any(path, footage or FootageSettings(), mocap, side)
+    _check_span(recording.track.time_s, LONGEST_RIDE_H, path)
+    return recording
+
+
+def _check_span(time_s: Floats, longest_h: int, path: Path) -> None:
+    if len(time_s) and (span_h := np.ptp(time_s) / 3600) > longest_h:
+        cause = f"its times span {span_h:.0f} hours, and the limit is {longest_h}"
+        raise InputError(path, f"{cause}; are they in seconds, and on one clock?")
+
+
+def _read_any(
+    path: Path, footage: FootageSettings, mocap: MocapSettings | None, side: Side | None
+) -> Recording:
     camera = load_camera(footage.camera) if footage.camera else None
     if path.suffix.lower() in CAPTURE_SUFFIXES:
         chosen = in_the_plane(read_capture(path), mocap or MocapSettings(), side)
@@ -61,6 +77,12 @@ def read_recording(
 
 
 def read_brake_log(path: Path) -> BrakeLog:
+    log = _read_any_brake_log(path)
+    _check_span(log.time_s, LONGEST_LOG_H, path)
+    return log
+
+
+def _read_any_brake_log(path: Path) -> BrakeLog:
     if is_bag(path):
         from sport_core.bags import Bag
 
@@ -101,7 +123,7 @@ def _read_bag(path: Path, footage: FootageSettings, camera: Camera | None) -> Re
     if images:
         kind, (track, origin_ns) = "video", _filmed(path, footage, own)
     elif topics := bag.topics_of(MARKERS.type_name):
-        markers = _in_order([MARKERS.decode(record.data) for record in bag.records(topics[:1])])
+        markers = _in_order(bag.decoded(MARKERS, topics[0]))
         kind, origin_ns = "markers", markers[0].stamp_ns
         track = MarkerTrack.of(markers, origin_ns, camera or own)
     elif topics := bag.topics_of(messages.IMU):
@@ -124,7 +146,9 @@ def _in_order(samples: list[Sample]) -> list[Sample]:
 def _ergometer(bag: "Bag", origin_ns: int | None) -> BrakeLog | None:
     from sport_core.ergometers.messages import ERGOMETER
 
-    readings = [ERGOMETER.decode(r.data) for r in bag.records(bag.topics_of(ERGOMETER.type_name)[:1])]
-    return (
-        BrakeLog.of(readings, readings[0].stamp_ns if origin_ns is None else origin_ns) if readings else None
-    )
+    readings = bag.decoded(ERGOMETER, *bag.topics_of(ERGOMETER.type_name)[:1])
+    if not readings:
+        return None
+    log = BrakeLog.of(readings, readings[0].stamp_ns if origin_ns is None else origin_ns)
+    _check_span(log.time_s, LONGEST_LOG_H, bag.path)
+    return log

@@ -29,7 +29,7 @@ def read_trc(path: Path) -> tuple[Floats, list[str], Floats, str]:
     names = [name for name in sheet.cells(header.line, header.separator)[2:] if name]
     lines, width = list(sheet.filled(header.line + 1, sheet.end(header))), 2 + 3 * len(names)
     sheet.check_size(len(lines), width)
-    number, rows = sheet.notation(header).number, []
+    number, rows = sheet.notation(header).number, list[Floats]()
     for line in lines:
         cells = sheet.cells(line, header.separator)[:width]
         if not rows and not cells[0][:1].isdigit():  # the row X1, Y1, Z1
@@ -37,7 +37,7 @@ def read_trc(path: Path) -> tuple[Floats, list[str], Floats, str]:
         rows.append(row := np.full(width, np.nan))
         for place, cell in enumerate(cells):
             try:
-                row[place] = number(cell)
+                row[place] = np.nan if cell.lower() in ("inf", "-inf") else number(cell)
             except ValueError as error:
                 raise sheet.error(line, f"'{cell[:40]}' {error}") from None
     values = np.reshape(rows, (-1, width))

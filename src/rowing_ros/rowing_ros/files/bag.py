@@ -30,13 +30,17 @@ def read_bag(path: Path) -> Recording:
         for record in bag.records(names):
             collector.add(names[record.topic], record.data)
         if topic := topic_for(messages.RIG.topic, messages.RIG.type_name):
-            collector.rig = [messages.RIG.decode(record.data) for record in bag.records([topic])][-1]
-        return collector.recording()
+            collector.rig = bag.decoded(messages.RIG, topic)[-1]
+        recording = collector.recording()
+        seats = [oar.seat for oar in recording.oars]
+        if collector.rig and not collector.rig.sculling and len(set(seats)) < len(seats):
+            raise InputError(path, "a seat has two oars, but the bag's rig is not for sculling")
+        return recording
     if topic := topic_for(ERGOMETER.topic, ERGOMETER.type_name):
-        recording = from_readings(path, [ERGOMETER.decode(record.data) for record in bag.records([topic])])
+        recording = from_readings(path, bag.decoded(ERGOMETER, topic))
         return replace(recording, device=f"bag of {recording.device}")
     if topic := topic_for(STROKES.topic, STROKES.type_name):
-        log = table_of([STROKES.decode(record.data) for record in bag.records([topic])])
+        log = table_of(bag.decoded(STROKES, topic))
         totals = {
             "strokes": log["stroke"].max() - log["stroke"].min() + 1,
             "duration_s": log["time_s"].max() - log["time_s"].min(),

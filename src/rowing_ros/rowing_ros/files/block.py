@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from rowing_ros.recording import Floats
-from sport_core.notation import UNKNOWN
+from sport_core.notation import LARGEST, UNKNOWN
 from sport_core.sheet import Header, Sheet
 
 
@@ -58,12 +58,14 @@ class Block:
 
     def numbers(self, place: int, unit: str = "") -> Floats:
         cells = self._cells[str(place)]
-        if cells.dtype.kind in "fiu" and not np.isinf(cells).any():
+        if cells.dtype.kind in "fiu" and not (cells.abs() > LARGEST).any():
             return np.array(cells, float)
         values, number = np.empty(len(cells)), cache(self._notation.number)
         for row, cell in enumerate(cells.tolist()):
             try:
-                values[row] = cell if type(cell) is float and not np.isinf(cell) else number(str(cell), unit)
+                values[row] = (
+                    cell if type(cell) is float and not abs(cell) > LARGEST else number(str(cell), unit)
+                )
             except ValueError as error:
                 cause = f"'{str(cell)[:40]}' under {self._header.names[place]} {error}"
                 raise self._sheet.error(self._lines[row], cause) from None

@@ -34,6 +34,7 @@ OF_A_STROKE = {
     "mean_force_n": "mean_force_n",
     "work_j": "stroke_work_j",
 }
+SHORTEST_GAP_S, MOST_PACKETS = 1e-9, 1_000_000
 FORCE_CURVE = "handle force (N)"
 
 
@@ -58,6 +59,8 @@ def from_readings(path: Path, readings: Sequence[ErgometerReading]) -> Recording
 
 def read_capture(export: Export) -> Recording:
     decoder, readings, path = PacketDecoder(), [], export.sheet.path
+    if len(export.lines) > MOST_PACKETS:
+        raise InputError(path, f"has more than {MOST_PACKETS:,} packets")
     for line, row in zip(export.lines, export.table().itertuples(), strict=True):
         try:
             readings.append(
@@ -94,7 +97,7 @@ def read_impulses(sheet: Sheet, settings: FileSettings) -> Recording:
             raise InputError(
                 sheet.path, f"line {line + 1}: '{sheet.lines[line][:40]}' is not a time between impulses"
             )
-    gaps_s = np.array([gap for gap in gaps if gap > 0])
+    gaps_s = np.array([gap for gap in gaps if gap > SHORTEST_GAP_S])
     check_duration(sheet.path, gaps_s.sum())
     drag = settings.drag_factor and settings.drag_factor / 1e6
     rowed = row_flywheel(

@@ -41,12 +41,15 @@ WORKING = [
     "duty_share",
 ]
 EPOCH_S = 1e8
+MOST_ROWS, LONGEST_DAYS = 200_000, 30
 HIGHEST_RATE_SPM = 80
 LONGEST_SCULL_CM = 330
 CURVE_POINTS, FEWEST_CURVE_POINTS = 101, 16
 
 
 def read_log(export: Export) -> Recording:
+    if len(export.lines) > MOST_ROWS:
+        raise InputError(export.sheet.path, f"has more than {MOST_ROWS:,} rows, the limit for a device's log")
     layout, facts, table = export.layout, export.facts(), export.table()
     length_cm = number_or_nan(facts.get("oar_length_cm", ""))
     sculling = length_cm < LONGEST_SCULL_CM
@@ -80,6 +83,8 @@ def logged(
     rows = _running(_in_order(table))
     if rows["time_s"].isna().all():
         raise InputError(path, "no row has a time")
+    if rows["time_s"].max() - rows["time_s"].min() > LONGEST_DAYS * 86_400:
+        raise InputError(path, f"its times span more than {LONGEST_DAYS} days; are they in seconds?")
     totals, notes = _totals(rows, dict(stated or {}))
     if "distance_m" in table and not rows["restart"].any():
         shown_m = table["distance_m"].reindex(rows.index).dropna()
@@ -173,7 +178,7 @@ def _totals(rows: pd.DataFrame, stated: dict[str, float]) -> tuple[dict[str, flo
             stated["distance_m"] = stated["water_distance_m"]
     stated.pop("water_distance_m", None)
     notes = []
-    if counted["distance_m"] < 0.9 * stated.get("distance_m", 0):
+    if counted["distance_m"] < 0.9 * stated.get("distance_m", np.nan):
         notes.append(
             f"its rows end at {counted['distance_m']:.0f} m of the {stated['distance_m']:.0f} m it states"
         )

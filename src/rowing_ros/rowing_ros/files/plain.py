@@ -100,6 +100,10 @@ def _oars(table: pd.DataFrame, path: Path) -> Iterator[Oar]:
         raise InputError(path, f"every row needs a seat, from 1 in the bow to at most {MOST_SEATS}")
     for name in table:
         if (named := OAR_COLUMN.fullmatch(name)) and named[3] == "angle_deg":
+            if named[1] and not 1 <= int(named[1]) <= MOST_SEATS:
+                raise InputError(
+                    path, f"has {name}, but seats count from 1 in the bow to at most {MOST_SEATS}"
+                )
             force = name.removesuffix("angle_deg") + "force_n"
             for (seat, side), rows in table.groupby(
                 [seats, sides.map({s: side_of(s) for s in sides.unique()})]

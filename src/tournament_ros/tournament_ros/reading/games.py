@@ -9,6 +9,7 @@ from sport_core.tables import Table
 from sport_core.text import key_of
 from tournament_ros.reading.layouts import Layout, TeamSheet, team_name
 
+MOST_GAMES = 1_000_000
 SIDES = [
     ("home", "away"),
     ("home_team", "away_team"),
@@ -41,14 +42,16 @@ class GameRow:
     """The first team's: 1 for a win, a half for a draw, 0 for a loss, and None before the game."""
 
 
-def game_rows(sheet: TeamSheet) -> Iterator[GameRow]:
+def game_rows(sheet: TeamSheet, most_games: int = MOST_GAMES) -> Iterator[GameRow]:
     layout = sheet.layout_among(GAME_LAYOUTS)
     if layout is None:
         raise InputError(
             sheet.path, "needs the columns winner and loser, or home, away, home_score and away_score"
         )
     table = Table(sheet, layout)
-    for first, second, *result in table:
+    for count, (first, second, *result) in enumerate(table):
+        if count == most_games:
+            raise table.error(f"more than {most_games:,} games")
         share = _share(table, first, second, result)
         if share is not None or (first.strip() and second.strip()):
             if share is not None and key_of(first) == key_of(second):

@@ -39,7 +39,8 @@ def square_layout(sheet: Sheet) -> Layout | None:
 
 def read_pairs(sheet: Sheet, layout: Layout) -> tuple[list[str], Floats]:
     table = Table(sheet, layout)
-    return _odds(table, [(team_name(table, a), team_name(table, b), cell) for a, b, cell in table])
+    rows = islice(table, MOST_TEAMS**2 + 1)  # with so many, a team is too many or a pair is repeated
+    return _odds(table, [(team_name(table, a), team_name(table, b), cell) for a, b, cell in rows])
 
 
 def read_square(sheet: Sheet, layout: Layout) -> tuple[list[str], Floats]:
@@ -62,7 +63,7 @@ def _odds(table: Table, cells: Sequence[Cell]) -> tuple[list[str], Floats]:
     names, numbers = numbered(name for cell in cells for name in cell[:2])
     if len(names) > MOST_TEAMS:
         raise InputError(table.path, f"more than {MOST_TEAMS} teams")
-    odds = np.full((len(names),) * 2, math.nan)
+    odds, listed = np.full((len(names),) * 2, math.nan), set[tuple[int, int]]()
 
     def refuse(a: int, b: int, cause: str) -> InputError:
         return InputError(table.path, f"{names[a]} against {names[b]}: {cause}")
@@ -75,8 +76,9 @@ def _odds(table: Table, cells: Sequence[Cell]) -> tuple[list[str], Floats]:
             raise refuse(a, b, error.cause.partition(": ")[2]) from None
         if chance < 0 or chance > 1:
             raise refuse(a, b, f"{cell.strip()} is not between 0 and 1; write 0.6 or 60%")
-        if not math.isnan(odds[a, b]):
+        if (a, b) in listed:
             raise refuse(a, b, "is listed twice")
+        listed.add((a, b))
         odds[a, b] = chance
     np.fill_diagonal(odds, 0.5)
     odds = np.where(np.isnan(odds), 1 - odds.T, odds)

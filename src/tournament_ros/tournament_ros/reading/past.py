@@ -48,11 +48,16 @@ def fitted(sheet: TeamSheet, prior_games: float, entrants: Sequence[str] = ()) -
 
 def _wins(sheet: TeamSheet) -> tuple[list[str], Floats, int]:
     """A draw is half a win for each."""
-    counts = Counter((row.first, row.second, row.share) for row in game_rows(sheet))
-    played = {(a, b, share): games for (a, b, share), games in counts.items() if share is not None}
+    played, seen = Counter[tuple[str, str, float]](), set[str]()
+    for row in game_rows(sheet):
+        if row.share is not None:
+            played[row.first, row.second, row.share] += 1
+            seen.update((key_of(row.first), key_of(row.second)))
+        if len(seen) > MOST_PAST_TEAMS:
+            raise InputError(sheet.path, f"more than {MOST_PAST_TEAMS:,} teams")
+    if not played:
+        raise InputError(sheet.path, "holds no result")
     names, numbers = numbered(name for game in played for name in game[:2])
-    if not played or len(names) > MOST_PAST_TEAMS:
-        raise InputError(sheet.path, f"more than {MOST_PAST_TEAMS:,} teams" if played else "holds no result")
     wins = np.zeros((len(names),) * 2)
     for (first, second, share), games in played.items():
         a, b = numbers[first], numbers[second]
