@@ -60,10 +60,11 @@ def print_table(kind: type[Settings], suite: str) -> None:
         print(f"| `{name}` |{flag} {default(field)} | {limits(field)} | {field.description} |")
 
 
-print(HEAD)
-for suite, modules in MODULES.items():
-    print(f"\n## {suite.capitalize()}")
-    for module in modules:
-        for kind in vars(import_module(module)).values():
-            if isinstance(kind, type) and issubclass(kind, Settings) and kind.__module__ == module:
-                print_table(kind, suite)
+if __name__ == "__main__":
+    print(HEAD)
+    for suite, modules in MODULES.items():
+        print(f"\n## {suite.capitalize()}")
+        for module in modules:
+            for kind in vars(import_module(module)).values():
+                if isinstance(kind, type) and issubclass(kind, Settings) and kind.__module__ == module:
+                    print_table(kind, suite)
