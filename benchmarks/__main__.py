@@ -6,8 +6,9 @@ from importlib import import_module
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command does
 
-USUAL = ["speed", "graph", "race", "rowing", "pedal", "ball3d", "armtrack", "tournament"]
+USUAL = ["doors", "speed", "graph", "race", "rowing", "pedal", "ball3d", "armtrack", "tournament"]
 LONG = ["accuracy", "trackers", "memory", "rig", "training", "recorder", "faults"]
+LONG += ["variations", "videos", "limits", "offline", "install"]
 LONG += ["rowing_accuracy", "pedal_accuracy", "ball3d_accuracy", "armtrack_accuracy"]
 
 parser = argparse.ArgumentParser(prog="make bench ARGS=", description=f"Also to be had: {', '.join(LONG)}.")

@@ -49,9 +49,9 @@ def drone():
     )
 
 
-def match(minutes):
+def match(minutes, seed=902):
     """Five minutes of rallies, played over and over with other pauses and noise."""
-    pool, rallies = play(902, 300), []
+    pool, rallies = play(seed, 300), []
     while not rallies or rallies[-1].times_s[-1] < 60 * minutes:
         rally = pool[len(rallies) % len(pool)]
         start_s = (rallies[-1].times_s[-1] + 1.5 + len(rallies) * 0.618 % 1.5) if rallies else 0.3

@@ -94,6 +94,20 @@ def enumerated(first_round, second_round, odds):
     return win
 
 
+def played_out(odds, runs):
+    """The winners of a seeded knockout, best of three, sampled with NumPy as a user would."""
+    random, order = np.random.default_rng(0), [0]
+    while len(order) < len(odds):
+        order = [seed for top in order for seed in (top, 2 * len(order) - 1 - top)]
+    series = np.pad(odds**2 * (3 - 2 * odds), (0, len(order) - len(odds)))
+    series[:, len(odds) :] = 1  # a bye
+    alive = np.tile(np.array(order, np.int16), (runs, 1))
+    while alive.shape[1] > 1:
+        one, other = alive[:, ::2], alive[:, 1::2]
+        alive = np.where(random.random(one.shape) < series[one, other], one, other)
+    return np.bincount(alive[:, 0]) / runs
+
+
 PLAIN = {
     "rr2": (round_robin, round_robin),
     "rr-mde": (round_robin, with_final),
