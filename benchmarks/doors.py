@@ -21,7 +21,7 @@ from benchmarks.workloads import Graph, Workload, drafting, suites
 from sport_core.ros.launching import launched
 from sport_core.ros.listening import listen
 
-LONGEST_GRAPH_S = 60
+LONGEST_GRAPH_S = 40
 LEAST_ANSWERED = 0.75  # the first turns, strokes and frames bring no answer
 TIMER = """
 import pickle, sys, time

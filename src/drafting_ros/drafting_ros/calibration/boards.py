@@ -82,7 +82,7 @@ class BoardFinder:
 
 
 def _grids(gray: Pixels, size: tuple[int, int]) -> Iterator[Floats]:
-    """The first that is sound ends the search. So cheap ways come first, and parts, which can be wrong, last."""
+    """The first that is sound ends the search: so cheap ways first, and parts, which can be wrong, last."""
     cv2.setRNGSeed(0)  # the thorough search draws at random
     widths_px = sorted({min(width_px, max(gray.shape)) for width_px in (GLANCED_WIDTH_PX, SEARCHED_WIDTH_PX)})
     ways = [(_glanced, widths_px[0]), *product([_whole], widths_px), *product([_parts], widths_px[::-1])]

@@ -59,9 +59,8 @@ def _noise(texture: Singles, u: float, v: float, texels_per_px: float) -> float:
 def _read(table: Floats | Pixels, row: int, place: float) -> float:
     place = min(max(place, 0.0), table.shape[1] - 1.001)
     index = int(place)
-    return float(
-        table[row, index] + (place - index) * (float(table[row, index + 1]) - float(table[row, index]))
-    )
+    before, after = float(table[row, index]), float(table[row, index + 1])
+    return before + (place - index) * (after - before)
 
 
 def _nearness(slopes: Floats, x_m: Floats) -> Floats:
