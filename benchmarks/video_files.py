@@ -1,6 +1,7 @@
 """One clip, saved in the many ways that cameras, phones and editors save theirs."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from fractions import Fraction
 from io import BytesIO
@@ -95,7 +96,11 @@ class Video:
         path.parent.mkdir(exist_ok=True)
         with av.open(str(path.absolute()), "w", self.container, self.muxer) as container:
             container.metadata.update(self.tags)
-            self._write(container, clip, self._frames(clip, numbers, (width, height)))
+            # Under root, SVT-AV1 gives its caller real-time priority for good, and all that it starts later.
+            with ThreadPoolExecutor(1) as aside:
+                aside.submit(
+                    self._write, container, clip, self._frames(clip, numbers, (width, height))
+                ).result()
         if self.altered:
             path.write_bytes(self.altered(path.read_bytes()))
         settings = FootageSettings(capture_fps=clip.rate_hz if self.told_rate else None)
