@@ -196,12 +196,13 @@ def tournament(large):
 
     folder = made(f"cup-{teams}", write)
     cup, odds = folder / "cup.yaml", Tournament.load(folder / "cup.yaml").teams.odds
+    arguments = {"bag": folder / "games", "format": cup, "exit_at_end": False}
     return Workload(
         f"a knockout of {teams}, best of three",
         ["tournament", "solve", cup],
         lambda out: solve(Tournament.load(cup), SamplingSettings(), out=out),
         Yardstick("100,000 runs in NumPy", lambda: enumeration.played_out(odds, 100_000)),
-        Graph("tournament_replay.launch.xml", {"bag": folder / "games", "format": cup}, ODDS, len(pairs) + 1),
+        Graph("tournament_replay.launch.xml", arguments, ODDS, len(pairs) + 1),
     )
 
 

@@ -8,7 +8,8 @@ import cv2
 import numpy as np
 
 from sport_core.camera import Floats
-from sport_core.pictures import Pixels, resized
+from sport_core.pictures import Picture, Pixels, resized
+from sport_core.threads import side_by_side
 
 GLANCED_WIDTH_PX, SEARCHED_WIDTH_PX = 640, 1600
 SMALLEST_PART, RIM_PX = (4, 4), 8
@@ -34,6 +35,17 @@ class BoardFinder:
         self._size = size
         self._charuco: Any = None
         self._plain = False
+
+    def find_all(self, pictures: Iterator[tuple[str, Picture]]) -> Iterator[tuple[str, Picture, View | None]]:
+        """One by one until the kind of board is known, and then side by side."""
+
+        def search(named: tuple[str, Picture]) -> tuple[str, Picture, View | None]:
+            return *named, self.find(named[0], named[1].gray)
+
+        while not (self._plain or self._charuco) and (named := next(pictures, None)):
+            yield search(named)
+        # A ChArUco detector is not known to be safe on several threads.
+        yield from side_by_side(search, pictures) if self._plain else map(search, pictures)
 
     def find(self, name: str, gray: Pixels) -> View | None:
         if not (self._plain or self._charuco):

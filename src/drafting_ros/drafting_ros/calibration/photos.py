@@ -35,8 +35,8 @@ def calibrate_lens(
     finder, skipped = BoardFinder(board.size), dict[str, str]()
     found: list[tuple[tuple[int, int], View]] = []
     pictures = ahead(_pictures(source, footage_settings or FootageSettings(), skipped), 2)
-    for name, picture in progress(pictures, None, source.name):
-        if view := finder.find(name, picture.gray):
+    for name, picture, view in progress(finder.find_all(pictures), None, source.name):
+        if view:
             found.append((picture.size, view))
         else:
             skipped[name] = "no board found"

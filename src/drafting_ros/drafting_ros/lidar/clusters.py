@@ -28,8 +28,8 @@ class Cluster(NamedTuple):
 
 def find_clusters(raised_m: Floats, times_s: Floats) -> list[Cluster]:
     """`raised_m` has heights above the road. Shape alone does not tell a cyclist from a walker or a post."""
-    kept = (raised_m[:, 2] > ABOVE_KERBS_M) & (raised_m[:, 2] < HIGHEST_M)
-    kept &= (np.abs(raised_m[:, :2]) < REACH_M).all(axis=1)
+    x_m, y_m, z_m = raised_m.T
+    kept = (z_m > ABOVE_KERBS_M) & (z_m < HIGHEST_M) & (np.abs(x_m) < REACH_M) & (np.abs(y_m) < REACH_M)
     return [
         Cluster(raised_m[members], float(times_s[members].mean()))
         for members in _cyclists(raised_m, np.flatnonzero(kept), JOINED_CELLS)

@@ -30,7 +30,7 @@ def edge_likelihood(cluster: Cluster, raised_m: Floats) -> tuple[Floats, Floats]
     behind_m = BODY_BEHIND_M + BODY_DEPTH_M * x_m / np.hypot(*centroid_m[:2])
     logarithm = -0.5 * ((edges_m - (body_m.min() + body_m.max()) / 2 - behind_m) / BODY_SIGMA_M) ** 2
 
-    low_m = raised_m[np.abs(raised_m[:, 1] - y_m) < HALF_WIDTH_M]
+    low_m = raised_m.compress(np.abs(raised_m[:, 1] - y_m) < HALF_WIDTH_M, axis=0)
     low_m = low_m[
         (np.abs(low_m[:, 0] - x_m) < LENGTH_M) & (low_m[:, 2] > LOWEST_M) & (low_m[:, 2] < 2 * RADIUS_M)
     ]

@@ -32,15 +32,24 @@ class Ground(NamedTuple):
 
 
 def _terms(points_m: Floats) -> Floats:
-    x, y = (points_m[:, :2] / BENDING_M).T
-    return np.column_stack([np.ones(len(x)), x, y, x * x, y * y])
+    x, y = points_m[:, 0] / BENDING_M, points_m[:, 1] / BENDING_M
+    return np.array([np.ones(len(x)), x, y, x * x, y * y]).T
+
+
+def _lowest_of_each_cell(points_m: Floats) -> Floats:
+    x_m, y_m, z_m = points_m.T
+    near = np.flatnonzero(x_m * x_m + y_m * y_m < FITTED_WITHIN_M**2)
+    side = round(2 * FITTED_WITHIN_M / CELL_M)
+    rows, columns = (((each[near] + FITTED_WITHIN_M) / CELL_M).astype(int) for each in (x_m, y_m))
+    cells, z_m, least_m = rows * side + columns, z_m[near], np.full((side + 1) ** 2, np.inf)
+    np.minimum.at(least_m, cells, z_m)
+    lowest = np.flatnonzero(z_m == least_m[cells])
+    return np.asarray(points_m[near[lowest[np.unique(cells[lowest], return_index=True)[1]]]])
 
 
 def find_ground(points_m: Floats) -> Ground | None:
     """The plane that most cells' lowest points lie on; None where no road shows."""
-    near = points_m[np.hypot(*points_m[:, :2].T) < FITTED_WITHIN_M]
-    near = near[np.argsort(near[:, 2])]
-    lowest = near[np.unique(np.floor(near[:, :2] / CELL_M) @ (1000, 1), return_index=True)[1]]
+    lowest = _lowest_of_each_cell(points_m)
     if len(lowest) < FEWEST_CELLS:
         return None
     weights = 1 / (3 + np.hypot(*lowest[:, :2].T))  # the road is what the bike stands on

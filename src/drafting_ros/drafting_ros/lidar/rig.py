@@ -1,6 +1,7 @@
 """Follows the cyclists in a LiDAR's scans, and measures from front edge to front edge."""
 
 import math
+from collections.abc import Iterable, Iterator
 from itertools import count
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from drafting_ros.observations import CYCLIST, NO_BOX, Gap, Gaps
 from drafting_ros.settings import LidarSettings
 from sport_core.camera import Floats
 from sport_core.clock import to_s
+from sport_core.threads import side_by_side
 
 OWN_BIKE_M = (1.5, 0.6)  # along and across: the bike that carries the sensor, and its rider
 CORRIDOR_M, FARTHEST_M = 7.0, 28.0
@@ -35,6 +37,15 @@ class Place(NamedTuple):
     x_m: float
     y_m: float
     sigma_m: float
+
+
+class _Sight(NamedTuple):
+    """What one scan shows by itself."""
+
+    stamp_ns: int
+    ground: Ground | None
+    raised_m: Floats
+    clusters: list[Cluster]
 
 
 class _Cyclist:
@@ -93,26 +104,39 @@ class Rig:
         """These two are of the last scan."""
 
     def update(self, scan: Scan) -> Gaps:
-        self._zero_ns = scan.stamp_ns if self._zero_ns is None else self._zero_ns
-        now_s = to_s(scan.stamp_ns - self._zero_ns)
+        return self._conclude(self._look(scan))
+
+    def run(self, scans: Iterable[Scan]) -> Iterator[Gaps]:
+        """`update` for each scan, with several looked at side by side."""
+        return map(self._conclude, side_by_side(self._look, scans))
+
+    def _look(self, scan: Scan) -> _Sight:
+        near = np.abs(scan.points_m) < FARTHEST_M
+        kept = near[:, 0] & near[:, 1] & near[:, 2]  # several times as fast as all(axis=1)
+        points_m, times_s = scan.points_m.compress(kept, axis=0) @ self.to_forward.T, scan.times_s[kept]
+        if not (ground := find_ground(points_m)):
+            return _Sight(scan.stamp_ns, None, points_m[:0], [])
+        along_m, across_m = np.abs(points_m[:, 0]), np.abs(points_m[:, 1])
+        kept = ((along_m > OWN_BIKE_M[0]) | (across_m > OWN_BIKE_M[1])) & (across_m < CORRIDOR_M)
+        raised_m = ground.raised(points_m.compress(kept, axis=0))
+        return _Sight(scan.stamp_ns, ground, raised_m, find_clusters(raised_m, times_s[kept]))
+
+    def _conclude(self, sight: _Sight) -> Gaps:
+        self._zero_ns = sight.stamp_ns if self._zero_ns is None else self._zero_ns
+        now_s = to_s(sight.stamp_ns - self._zero_ns)
         self._cyclists = [
             c for c in self._cyclists if now_s - c.seen_s < (FORGET_S if c.rider else FORGET_NEW_S)
         ]
-        kept = (np.abs(scan.points_m) < FARTHEST_M).all(axis=1)
-        points_m, times_s = scan.points_m[kept] @ self.to_forward.T, scan.times_s[kept]
-        self.ground, seen = find_ground(points_m), []
-        if self.ground:
-            kept = (np.abs(points_m[:, :2]) > OWN_BIKE_M).any(axis=1) & (np.abs(points_m[:, 1]) < CORRIDOR_M)
-            seen = self._follow(self.ground.raised(points_m[kept]), times_s[kept], now_s)
+        self.ground, seen = sight.ground, self._follow(sight.raised_m, sight.clusters, now_s)
         places = [cyclist.place(now_s) for cyclist in seen]
         self.leader = leader = self._find_leader(seen, places)
         gaps = tuple(self._gap(leader, place) for place in places if leader and place.x_m < leader.x_m)
         fault = NO_ROAD if not self.ground else "" if leader else NO_LEADER
-        return Gaps(scan.stamp_ns, next(self._frames), fault, gaps)
+        return Gaps(sight.stamp_ns, next(self._frames), fault, gaps)
 
-    def _follow(self, raised_m: Floats, times_s: Floats, now_s: float) -> list[_Cyclist]:
+    def _follow(self, raised_m: Floats, clusters: list[Cluster], now_s: float) -> list[_Cyclist]:
         """Returns those of this scan that have proved to be riding along."""
-        clusters, known = find_clusters(raised_m, times_s), list(self._cyclists)
+        known = list(self._cyclists)
         mismatch = np.array([c.mismatch(k, now_s + k.time_s) for c in known for k in clusters])
         mismatch = mismatch.reshape(len(known), len(clusters))
         costs = np.where(mismatch < 1, mismatch + np.reshape([not c.rider for c in known], (-1, 1)), 3)

@@ -47,7 +47,7 @@ class Series(NamedTuple):
 
 def measure(path: Path, settings: LidarSettings) -> Series:
     scans: Iterable[Scan] = increasing(read_scans(path, settings.lidar_topic), path)
-    series = Series.of(map(Rig(settings).update, progress(scans, None, path.name, "scans")))
+    series = Series.of(Rig(settings).run(progress(scans, None, path.name, "scans")))
     if not series.frames:
         raise InputError(path, "holds no scans")
     return series

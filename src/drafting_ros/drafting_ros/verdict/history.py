@@ -125,9 +125,12 @@ class History:
         window, rule = window_bins(duration_s), self._rule
         if len(self) < window:
             return 0.0
-        limit_m, bins = rule.zone_length_m - rule.distance_margin_m, self._latest(window)
-        hopeless_m = limit_m + HOPELESS_SIGMAS * math.sqrt(bins[-1].shared_m ** 2 + bins[-1].own_m2)
-        if bins[-1].distance_m > hopeless_m or (rough and sum(each[0] for each in bins) > window * limit_m):
+        limit_m = rule.zone_length_m - rule.distance_margin_m
+        for end in (self._bins[-1], self._bins[-window]):
+            if end.distance_m > limit_m + HOPELESS_SIGMAS * math.sqrt(end.shared_m**2 + end.own_m2):
+                return 0.0
+        bins = self._latest(window)
+        if rough and sum(each[0] for each in bins) > window * limit_m:
             return 0.0
         columns = np.fromiter(chain.from_iterable(bins), float).reshape(window, -1).T
         distance_m, range_m, shared_m, own_m2, jump_m, period_s, lateral_m, sigma_m, lateral_jump_m = columns[

@@ -69,7 +69,7 @@ def least_sigmas(series: Series, window: int) -> Floats:
     np.cumsum(series, axis=-1, out=totals[..., 1:])
 
     reach = min(NOISE_BINS, count)
-    starts = np.clip(np.arange(count) - reach + 1, 0, None)
+    starts = np.maximum(np.arange(1 - reach, count + 1 - reach), 0)
     lasting_m2, *noise = noise_of(*(totals[2:, ..., starts + reach] - totals[2:, ..., starts]) / reach)
     doubt_m2 = lasting_m2 + averaged_sigma_m(noise[0], noise[1], RESOLVED_S) ** 2
 
