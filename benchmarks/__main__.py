@@ -7,7 +7,7 @@ from importlib import import_module
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command does
 
 USUAL = ["doors", "speed", "graph", "race", "rowing", "pedal", "ball3d", "armtrack", "tournament"]
-LONG = ["accuracy", "trackers", "memory", "rig", "training", "recorder", "faults"]
+LONG = ["accuracy", "trackers", "memory", "rig", "training", "recorder", "faults", "runtimes"]
 LONG += ["variations", "videos", "limits", "offline", "install"]
 LONG += ["rowing_accuracy", "pedal_accuracy", "ball3d_accuracy", "armtrack_accuracy"]
 
