@@ -27,6 +27,7 @@ def _cases(folder: Path) -> dict[str, list[object]]:
     judge, solve = ["drafting", "judge"], ["tournament", "solve"]
     gaps, view = file("gaps.csv", GAPS + "0,A,8,0.3\n"), file("view.csv", "time_s,x_px,y_px\n0,1,1\n")
     aliases = "a0: &a0 [x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1},' * 99}]\n" for n in range(1, 9))
+    crowd = "lateral_m," + GAPS + "".join(f"0,0,{n},8,1\n" for n in range(5000))
     video = file("huge.y4m", "YUV4MPEG2 W12000 H12000 F30:1 C420\nFRAME\n", 220_000_000)
     return {
         "an image of 30,000 px a side": ["drafting", "analyze", images, "--fps", 10],
@@ -36,7 +37,7 @@ def _cases(folder: Path) -> dict[str, list[object]]:
         "30 million empty lines": [*judge, file("lines.csv", GAPS + "\n" * 30_000_000)],
         "100,000 columns": [*judge, file("wide.csv", "x," * 100_000 + GAPS)],
         "200,000 riders": [*judge, file("a.csv", GAPS + "".join(f"{n},{n},8,1\n" for n in range(200_000)))],
-        "5,000 riders at once": [*judge, file("b.csv", GAPS + "".join(f"0,{n},8,1\n" for n in range(5000)))],
+        "5,000 riders at once": [*judge, file("b.csv", crowd)],
         "100 cameras": ["ball3d", "reconstruct", *["--view", view, "auto:1920x1080"] * 100],
         "a billion teams": [*solve, file("cup.yaml", "stages: [{play: knockout, teams: 1-1000000000}]")],
         "YAML nested 40,000 deep": [*solve, file("deep.yaml", "[" * 40_000 + "]" * 40_000)],

@@ -316,6 +316,7 @@ VARIATIONS = {
         "a copy of AVI": Video("clip.avi", "mjpeg", "yuvj420p", **CUT_COPY),
         "a copy of H.264 in AVI": Video("clip.avi", **CUT_COPY),
         "while recording MTS": Video("clip.mts", **CUT_RECORDING),
+        "while recording HEVC in MTS": Video("clip.mts", "libx265", **CUT_RECORDING),
         "while recording MKV": Video("clip.mkv", muxer={"live": "1"}, **CUT_RECORDING),
         "while recording fragmented MP4": Video(
             muxer={"movflags": "frag_keyframe+empty_moov"}, **CUT_RECORDING

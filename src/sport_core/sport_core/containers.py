@@ -1,7 +1,9 @@
 """Opening a video file safely, finding its pictures, and telling whether it is whole."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +26,7 @@ _ANY_TAGS: dict[str, Any] = (
 """The PyAV of Python 3.10 otherwise fails on a title that is not in UTF-8."""
 _PHOTO_BRANDS = ("heic", "heix", "mif1", "avif")
 _MISSING_END_S = 0.5
+_TRANSPORT_PACKET_BYTES = 188, 192, 204
 
 
 def open_container(path: Path) -> Any:
@@ -52,7 +55,9 @@ def picture_stream(container: Any, path: Path) -> Any:
         last = index[len(index) - 1]
         if (missing := last.pos + last.size - container.size) > 0:
             raise InputError(path, f"cut short: its last {missing:,} bytes are missing")
-    codec.thread_type, codec.options = "AUTO", dict(DECODER_LIMITS)
+    # These can end inside a frame, and with several frames under way the decoder may fail to mark it corrupt.
+    codec.thread_type = "SLICE" if _is(container, "mpegts", "mpeg", *BARE_STREAMS) else "AUTO"
+    codec.options = dict(DECODER_LIMITS)
     return stream
 
 
@@ -76,6 +81,15 @@ def stated_rate_hz(container: Any, stream: Any) -> Fraction | None:
 def stamp_field(container: Any) -> str | None:
     """Which of a frame's stamps to believe. AVI stores only the order of decoding."""
     return None if _is(container, *BARE_STREAMS) else "dts" if _is(container, "avi") else "pts"
+
+
+def whole_packets(container: Any, stream: Any) -> Iterator[Any]:
+    """Without the one that a cut transport stream ends in, since HEVC's decoder would make up the rest."""
+    packets = container.demux(stream)
+    if _is(container, "mpegts") and all(container.size % size for size in _TRANSPORT_PACKET_BYTES):
+        # An empty packet comes last, to flush the decoder.
+        return (each for each, after in pairwise(chain(packets, [None])) if after is None or after.size)
+    return iter(packets)
 
 
 def check_complete(container: Any, stream: Any, read_s: float, path: Path) -> None:

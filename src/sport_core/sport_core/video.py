@@ -35,6 +35,7 @@ _ORIENTATIONS = {(-1, 0, 0, 1): 2, (-1, 0, 0, -1): 3, (1, 0, 0, -1): 4}
 _ORIENTATIONS |= {(0, 1, 1, 0): 5, (0, 1, -1, 0): 6, (0, -1, -1, 0): 7, (0, -1, 1, 0): 8}
 _NEARLY_SQUARE = 0.005  # resizing to even sides leaves such pixels
 _MOST_TORN_PACKETS = 16
+_UNDECODABLE = f"no frame can be decoded: it is damaged, or over {MAX_SIDE_PX} px a side"
 _LONGEST_PAUSE_NS = to_ns(3600)  # MP4 cannot count much longer ones in our ticks
 TIME_BASE = Fraction(1, 90_000)
 
@@ -205,7 +206,8 @@ class VideoFile:
                     check_size((display.width_px(frame), frame.height), self.path)
                     yield Frame(stamp_ns, picture_of(frame, display))
             except av.FFmpegError as error:
-                raise InputError(self.path, f"the video is damaged: {error.strerror}") from None
+                cause = f"the video is damaged: {error.strerror}" if display else _UNDECODABLE
+                raise InputError(self.path, cause) from None
 
     def _stamped(self, container: Any, stream: Any) -> Iterator[Stamped]:
         """A recording may begin between two keyframes, and end inside a frame. Between, it must be sound."""
@@ -227,15 +229,13 @@ class VideoFile:
             if not frame.is_corrupt:  # the decoder has made up a part of it
                 yield to_ns(time_s * self._stretch), frame
         if failed and not begun:
-            raise InputError(
-                self.path, f"no frame can be decoded: it is damaged, or over {MAX_SIDE_PX} px a side"
-            )
+            raise InputError(self.path, _UNDECODABLE)
         containers.check_complete(container, stream, float(time_s + last_s), self.path)
 
 
 def _decoded(container: Any, stream: Any) -> Iterator[av.VideoFrame | None]:
     """None for a packet that cannot be decoded."""
-    for packet in container.demux(stream):
+    for packet in containers.whole_packets(container, stream):
         try:
             yield from packet.decode()
         except av.InvalidDataError:

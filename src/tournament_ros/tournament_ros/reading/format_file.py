@@ -13,7 +13,7 @@ from sport_core.yaml_files import read_guarded, with_our_keys
 MOST_BYTES = 100_000
 SHIPPED = Path(__file__).parents[1] / "formats"
 MOST_TEAMS = 256
-RANGE = re.compile(r"(\d{1,6})\s*(?:-|\.\.)\s*(\d{1,6})")
+RANGE = re.compile(r"(\d{1,18})\s*(?:-|\.\.)\s*(\d{1,18})")
 
 
 def _written_out(entrants: object) -> object:
