@@ -31,6 +31,7 @@ def _try(python: str, folder: Path, wheel_first: bool) -> None:
 
     run(python, "-m", "venv", "env")
     pip, url = ["env/bin/python", "-m", "pip"], f"git+{ROOT.as_uri()}"
+    run(*pip, "install", "--upgrade", "pip")  # that of Python 3.10 takes no extras with a local git URL
     run(*pip, "wheel", "--no-deps", url)
     sources = [("a wheel", next(folder.glob("*.whl")).as_uri()), ("a git URL", url)]
     (name, source), (other_name, other) = sources if wheel_first else sources[::-1]
