@@ -1,6 +1,6 @@
 """Installs the last commit into clean environments outside the checkout, and runs the main job from each.
 
-``PYTHONS="python3.10 python3.12"`` names the interpreters. Each downloads PyTorch and the model.
+``PYTHONS="python3.11 python3.13"`` names other interpreters. Each downloads PyTorch and the model.
 """
 
 import json
@@ -11,6 +11,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 BAG = ROOT / "bags/drafting"
+PYTHONS = "python3.10 python3.12 python3.15"
 OF_THE_WORKSPACE = ("PYTHONPATH", "LD_LIBRARY_PATH", "VIRTUAL_ENV", "AMENT_PREFIX_PATH")
 
 
@@ -50,6 +51,6 @@ def _try(python: str, folder: Path, wheel_first: bool) -> None:
 
 def main() -> None:
     print("| Python | installed from | verb | calls, of the bag's one |\n|---|---|---|---|")
-    for number, python in enumerate(os.environ.get("PYTHONS", "python3.10 python3.12").split()):
+    for number, python in enumerate(os.environ.get("PYTHONS", PYTHONS).split()):
         with tempfile.TemporaryDirectory() as folder:
             _try(python, Path(folder), wheel_first=number % 2 == 0)
