@@ -124,7 +124,7 @@ def _solved(
         (bending @ fore, 0, BONE_MEMORY_S**2),
     ]
     weights, targets = (
-        np.concatenate([np.broadcast_to(np.ravel(term[part]), term[0].shape[0]) for term in terms])
+        np.concatenate([np.broadcast_to(np.asarray(term[part]).ravel(), term[0].shape[0]) for term in terms])
         for part in (2, 1)
     )
     matrix = sparse.diags(weights) @ sparse.vstack([term[0] for term in terms])

@@ -58,7 +58,7 @@ def match(tracklets: list[Tracklets], rig: Rig) -> Cloud:
     for one, other in combinations(range(len(rig)), 2):
         part = _matched(tracklets[one], rig[one], tracklets[other], rig[other])
         parts.append((part.times_s, part.points, part.pieces + counted, part.merits))
-        counted += part.pieces.max(initial=0) + 1
+        counted += int(part.pieces.max(initial=0)) + 1
     return Cloud(*map(np.concatenate, zip(*parts, strict=True)))
 
 
@@ -86,7 +86,7 @@ def falling(cloud: Cloud, gravity_m_s2: Floats) -> Cloud:
     known, velocities, accelerations = cloud.rates
     drops = accelerations @ gravity_m_s2 / (gravity_m_s2 @ gravity_m_s2) > 0.3
     drops |= norm(velocities) > THROWN_M_S
-    count = cloud.pieces.max(initial=0) + 1
+    count = int(cloud.pieces.max(initial=0)) + 1
     judged = np.bincount(cloud.pieces[known], minlength=count) >= 6
     return cloud.only((~judged | (group_means(cloud.pieces[known], drops, count) > 0.35))[cloud.pieces])
 

@@ -90,7 +90,7 @@ class Posterior:
 
     def unexplained_share(self) -> float:
         """Of white noise, which the fit would leave in its misses."""
-        probe = np.random.default_rng(0).choice([-1.0, 1.0], len(self._problem.left))
+        probe = np.random.default_rng(0).choice(np.array([-1.0, 1.0]), len(self._problem.left))
         local, steady = np.split(self.response(probe), [self._problem.local.shape[1]])
         return max(
             float(np.mean((probe - self._problem.local @ local - self._problem.steady @ steady) ** 2)), 0.05

@@ -147,7 +147,7 @@ def _pull(plan: pd.DataFrame, rig: Rig, time_s: Floats) -> tuple[Floats, Floats,
         )
         return np.asarray(plan["peak_n"].to_numpy()[stroke.astype(int)] * np.sin(wave) ** 2)
 
-    force_n = np.where((turns % 1 < 0.5) & (turns >= 0), force_at(np.floor(turns).clip(0), way), 0)
+    force_n = np.where((np.mod(turns, 1) < 0.5) & (turns >= 0), force_at(np.floor(turns).clip(0), way), 0)
     shares = np.linspace(0.005, 0.995, 100)
     arc_rad = np.radians(plan["finish_deg"] - plan["catch_deg"]).to_numpy()
     angles_rad = np.radians(plan["catch_deg"].to_numpy())[:, None] + arc_rad[:, None] * shares

@@ -85,11 +85,11 @@ def stamp_field(container: Any) -> str | None:
 
 def whole_packets(container: Any, stream: Any) -> Iterator[Any]:
     """Without the one that a cut transport stream ends in, since HEVC's decoder would make up the rest."""
-    packets = container.demux(stream)
+    packets: Iterator[Any] = container.demux(stream)
     if _is(container, "mpegts") and all(container.size % size for size in _TRANSPORT_PACKET_BYTES):
         # An empty packet comes last, to flush the decoder.
         return (each for each, after in pairwise(chain(packets, [None])) if after is None or after.size)
-    return iter(packets)
+    return packets
 
 
 def check_complete(container: Any, stream: Any, read_s: float, path: Path) -> None:

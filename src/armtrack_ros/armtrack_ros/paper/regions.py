@@ -70,13 +70,13 @@ def limbs_around(head: Box, before: Held, now: Held, after: Held, ball: str) -> 
     outer = raised & (abs(reach) > LEAST_REACH_HEADS) & (abs(reach) < REGION_HEADS)
 
     _, labels, stats, _ = cv2.connectedComponentsWithStats(mask)
-    loose = mask * (stats[:, 2:4].max(axis=1) < 1.2 * HEAD_PX)[labels]
+    loose = mask * (stats[:, 2:4].max(axis=1) < 1.2 * HEAD_PX)[labels.astype(int)]
     loose[max(round(y), 0) :] = 0
     found = released_ball(bgr, loose, ball, HEAD_PX)
     ball_px = None if found is None else (found + 0.5) / scale + corner_px
     ends = np.zeros_like(mask)
     ends[rows[outer], columns[outer]] = 1
-    owners, limbs = cv2.connectedComponents(ends)[1][rows, columns], []
+    owners, limbs = cv2.connectedComponents(ends)[1][rows, columns].astype(int), []
     for label in np.flatnonzero(np.bincount(owners)[1:] >= LEAST_ARM_PX) + 1:
         own = reach[owners == label]
         if abs(own).min() < LEAST_REACH_HEADS + 0.3:

@@ -96,7 +96,7 @@ class Scanner:
         (first_m, _), (last_m, _) = self._pose(start_s), self._pose(start_s + PERIOD_S)
         for before, after in zip(self._things(start_s), self._things(start_s + PERIOD_S), strict=True):
             middle_m = before[:, :3].mean(axis=0) - first_m
-            facing = np.flatnonzero(rays @ middle_m > math.sqrt(max(middle_m @ middle_m - 1.3**2, 0)))
+            facing = np.flatnonzero(rays @ middle_m > math.sqrt(max(float(middle_m @ middle_m) - 1.3**2, 0)))
             for swept in (
                 np.split(facing, np.flatnonzero(np.diff(facing) > len(rays) / 2) + 1) if len(facing) else ()
             ):

@@ -108,7 +108,7 @@ class Scene:
         time_s, random = self.times_s(rate_hz), self._random
         state = self.truth(time_s)
         force = GRAVITY_M_S2 * np.exp(-1j * state.angle_rad) - radius_m * state.rate_rad_s**2
-        force += 1j * radius_m * np.gradient(state.rate_rad_s, time_s)
+        force = force + 1j * radius_m * np.gradient(state.rate_rad_s, time_s)
         mount = Rotation.from_quat(random.standard_normal(4))
         turn_rad_s = mount.apply(np.outer(1.02 * state.rate_rad_s, (0, 0, 1))) + random.normal(0, 0.01, 3)
         force_m_s2 = mount.apply(np.column_stack([force.real, force.imag, np.zeros(len(force))]))

@@ -152,5 +152,5 @@ def _telling_weights(colour: Floats, background: Floats) -> Floats:
     """Fisher's discriminant: blind to the ways in which the background varies, so that it pulls no centre."""
     lead = colour - background.mean(axis=0)
     weights = np.linalg.solve(BACKGROUND_WEIGHT * np.cov(background.T) + COLOUR_NOISE, lead)
-    weights *= MARKER_LEVEL / max(weights @ lead, 1e-9)
+    weights *= MARKER_LEVEL / max(float(weights @ lead), 1e-9)
     return np.append(weights, -weights @ background.mean(axis=0))[None]

@@ -28,7 +28,7 @@ class Places:
 def honest_folds(places: Places, labels: Ints | None, count: int) -> tuple[str, list[Fold]]:
     """Whole outings, if every label can then still be learnt; else blocks of time within each outing."""
     outing = np.unique(places.outing, return_inverse=True)[1]
-    outings = outing.max() + 1
+    outings = int(outing.max()) + 1
     if outings >= (2 if labels is not None else 3):
         for parts in range(min(count, outings), outings + 1):
             folds = list(_folds(outing % parts))
