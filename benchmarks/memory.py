@@ -1,7 +1,7 @@
 """Resident memory over a ride of five hours, through the command and through the recording graph.
 
 The ride is a rendered minute played over and over, small and at 4 fps so that it takes minutes.
-Each lap brings new riders. ``HOURS=1`` shortens it.
+Each lap brings new riders. ``HOURS=1`` shortens it, and ``DOORS=graph`` or ``command`` takes one of the two.
 """
 
 import os
@@ -76,5 +76,6 @@ def main() -> None:
     print(f"| median MB in each fifth | 1 | 2 | 3 | 4 | 5 | peak |\n{'|---' * 7}|")
     with tempfile.TemporaryDirectory() as name:
         repeat_video(film.video, video := Path(name, "ride.mp4"), LAP_S, LAPS)
-        _command(video, film.camera_file, Path(name, "result"))
-        _graph(video, film.camera_file, Path(name))
+        doors = {"command": _command, "graph": _graph}
+        for door in os.environ.get("DOORS", "command,graph").split(","):
+            doors[door](video, film.camera_file, Path(name, door))
