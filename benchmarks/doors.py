@@ -43,10 +43,11 @@ def peaks_mb(pid: int) -> Iterator[dict[int, float]]:
 
     def watch():
         while not over.wait(0.1):
-            with suppress(psutil.Error, OSError, TypeError):  # a process may end at any moment
+            with suppress(psutil.Error):  # a process may end at any moment
                 for process in (root := psutil.Process(pid), *root.children(recursive=True)):
-                    status = Path(f"/proc/{process.pid}/status").read_text()
-                    peaks[process.pid] = int(re.search(r"VmHWM:\s*(\d+)", status)[1]) / 1000
+                    with suppress(OSError, TypeError):  # a zombie has no memory
+                        status = Path(f"/proc/{process.pid}/status").read_text()
+                        peaks[process.pid] = int(re.search(r"VmHWM:\s*(\d+)", status)[1]) / 1000
 
     threading.Thread(target=watch, daemon=True).start()
     try:
