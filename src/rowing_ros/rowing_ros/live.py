@@ -20,6 +20,8 @@ MEMORY_S = 30.0
 SHORTEST_CYCLE_S = 1.2
 SETTLING_S = 0.5
 """After the crew's finish, for the last oar's and for the wobble of the release."""
+EARLIEST_SHARE, LONGEST_WAIT_S = 0.9, 2.0
+"""Of the last cycle, before the next finish is looked for. A leap to 44 a minute is still told in time."""
 ERGOMETER_SETTLING_NS = 600_000_000
 
 
@@ -29,20 +31,24 @@ class LiveStrokes:
         self.rig: Rig | None = None
         """By which the last stroke was measured."""
         self._beat_s, self._stroke, self._piece, self._in_piece, self._distance_m = -math.inf, 0, 0, 0, 0.0
+        self._due_s = -math.inf
 
     def update(self, now_s: float, ended: bool = False) -> pd.DataFrame | None:
         """The rows of the strokes that are new and whole by `now_s`, which every sensor has reached."""
-        if not ended and now_s < self._beat_s + SHORTEST_CYCLE_S + SETTLING_S:
+        if not ended and now_s < self._due_s:
             return None
         recording = self.collector.recording(now_s)
         self.collector.forget(now_s - MEMORY_S)
         if not recording.oars and not recording.motion:
             return None
         traces = Traces(recording, rig_of(recording, self._rigging))
-        beats_s = traces.time_s(traces.drives.beat)
-        settled = ended | (traces.time_s(traces.drives.finish) < now_s - SETTLING_S)
+        beats_s, finishes_s = traces.time_s(traces.drives.beat), traces.time_s(traces.drives.finish)
+        settled = ended | (finishes_s < now_s - SETTLING_S)
         if not len(new := np.flatnonzero(settled & (beats_s > self._beat_s + SAME_STROKE_S))):
             return None
+        cycle_s = beats_s[new[-1]] - (beats_s[new[-2]] if len(new) > 1 else self._beat_s)
+        wait_s = EARLIEST_SHARE * (cycle_s if cycle_s < LONGEST_CYCLE_S else SHORTEST_CYCLE_S)
+        self._due_s = finishes_s[new[-1]] + min(wait_s, LONGEST_WAIT_S) + SETTLING_S
         table, self.rig = traces.measure().by_seat, traces.rig if recording.oars else None
         return in_columns(pd.concat(self._numbered(table[table["stroke"] == n + 1], beats_s[n]) for n in new))
 
