@@ -1,10 +1,12 @@
 import subprocess
 import sys
+from itertools import count
 
 import numpy as np
 import pytest
 
 from sport_core.boxes import Box
+from sport_core.models import runtime
 from sport_core.models.objects import ObjectDetector
 from sport_core.models.store import DETR
 from sport_core.pictures import BgrPicture
@@ -89,3 +91,10 @@ def test_running_a_model_loads_neither_pytorch_nor_a_telemetry_client(detr):
     ).stdout.split()
     assert "openvino" in loaded or "onnxruntime" in loaded
     assert not {"torch", "openvino_telemetry"} & set(loaded)
+
+
+def test_a_shape_keeps_its_own_session_until_it_is_the_least_recently_used():
+    session_for = runtime._one_for_each_shape(0, count(1).__next__)
+    shapes = [(n,) for n in range(runtime.MOST_SHAPES)]
+    assert [*map(session_for, shapes * 2)] == [*range(runtime.MOST_SHAPES)] * 2
+    assert [*map(session_for, [(0,), (99,), (0,), (99,)])] == [0, 1, 0, 1]

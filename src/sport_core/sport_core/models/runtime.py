@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Callable
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,7 @@ PROVIDERS = {
 }
 FASTEST_FIRST = ("tensorrt", "cuda", "openvino", "onnxruntime")
 LARGEST_INPUT_PX = 1280
+MOST_SHAPES = 6
 
 
 def load(path: Path, runtime: str = "auto", threads: int = 0, any_size: bool = True) -> tuple[str, Infer]:
@@ -68,11 +70,29 @@ def _onnxruntime(path: Path, name: str, threads: int, any_size: bool) -> Infer |
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    session = onnxruntime.InferenceSession(str(path), options, providers=_providers(path, name, any_size))
+    start = partial(
+        onnxruntime.InferenceSession, str(path), options, providers=_providers(path, name, any_size)
+    )
+    session = start()
     if PROVIDERS[name] not in session.get_providers():  # built in, but its libraries are missing
         return None
     input_name = session.get_inputs()[0].name
-    return lambda images: np.asarray(session.run(None, {input_name: images})[0])
+    session_for = _one_for_each_shape(session, start) if name == "cuda" else lambda _: session
+    return lambda images: np.asarray(session_for(images.shape).run(None, {input_name: images})[0])
+
+
+def _one_for_each_shape(first: Any, start: Callable[[], Any]) -> Callable[[tuple[int, ...]], Any]:
+    """On CUDA, ONNX Runtime plans every convolution anew when the shape changes, and crops change often."""
+    kept: dict[tuple[int, ...], Any] = {}  # the least recently used comes first
+
+    def session_for(shape: tuple[int, ...]) -> Any:
+        if shape in kept or len(kept) == MOST_SHAPES:
+            kept[shape] = kept.pop(shape if shape in kept else next(iter(kept)))
+        else:
+            kept[shape] = start() if kept else first
+        return kept[shape]
+
+    return session_for
 
 
 def _providers(path: Path, name: str, any_size: bool) -> list[Any]:
