@@ -3,11 +3,11 @@
 import math
 from contextlib import closing
 from functools import partial
+from types import SimpleNamespace
 
 import pandas as pd
 
 from armtrack_ros import analysis as arms
-from armtrack_ros.messages import POSES
 from armtrack_ros.pipeline import Method
 from armtrack_ros.settings import TrackerSettings
 from armtrack_ros.simulation.film import Film
@@ -44,6 +44,8 @@ from tournament_ros.settings import SamplingSettings
 from tournament_ros.tournament import Game, Tournament
 
 SEED = 6200
+CONSUMED = SimpleNamespace(topic="consumed", type_name="std_msgs/msg/Header", decode=bytes)
+"""Answers each frame at once, whereas the last poses come when the graph is already ending."""
 
 
 def rowing(large):
@@ -172,12 +174,13 @@ def armtrack(large):
         repeat_video(Film(SEED, duration_s=lap_s).write(work / "lap.mp4"), work / "over.mp4", lap_s, laps)
 
     video = made(f"over-{laps}", write) / "over.mp4"
+    arguments = {"source": video, "model": model, **UNPACED}
     return Workload(
         f"{laps * lap_s} s of 360p at 60 fps",
         ["armtrack", "analyze", video, "--model", model],
         lambda out: arms.analyze(video, out, Method.load(TrackerSettings(model=model))),
         decoding(video),
-        Graph("armtrack.launch.xml", {"source": video, "model": model, **UNPACED}, POSES, 60 * laps * lap_s),
+        Graph("armtrack.launch.xml", arguments, CONSUMED, 60 * laps * lap_s),
     )
 
 
