@@ -23,6 +23,7 @@ from sport_core.footage import CLOCK_JUMP_NS
 
 MEMORY_NS, FIRST_PLAY_S, RETURN_S = to_ns(90), 5.0, 0.3
 TRY_EVERY_S, RENEW_EVERY_S, FOLLOW_EVERY_S, WINDOW_S = 3.0, 45.0, 0.5, 4.0
+RETRY_SHARE = 0.2  # of the time remembered, with which a try's cost grows; failing tries must not pile up
 
 
 class Update(NamedTuple):
@@ -74,7 +75,8 @@ class LiveReconstructor:
             answers.popleft()
         if number == 0 and to_s(answer.stamp_ns) >= self._calibrate_s:
             renewed = self._calibrate(FIRST_PLAY_S)
-            self._calibrate_s = to_s(answer.stamp_ns) + (RENEW_EVERY_S if renewed else TRY_EVERY_S)
+            retry_s = max(TRY_EVERY_S, RETRY_SHARE * to_s(answer.stamp_ns - answers[0].stamp_ns))
+            self._calibrate_s = to_s(answer.stamp_ns) + (RENEW_EVERY_S if renewed else retry_s)
         if self.calibration is None or (now_s := self._now_s(self.calibration)) < self._follow_s:
             return None
         self._follow_s = now_s + FOLLOW_EVERY_S
