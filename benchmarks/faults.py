@@ -4,6 +4,7 @@ import math
 import resource
 import sys
 import tempfile
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,6 +13,8 @@ import numpy as np
 from armtrack_ros.messages import POSES
 from ball3d_ros.candidates import Candidate, Candidates
 from ball3d_ros.messages import CANDIDATES, SHOTS
+from ball3d_ros.simulation.phones import set_up, sighted
+from ball3d_ros.simulation.play import play
 from benchmarks.fault_bench import Bench, Fault, Input, Suite
 from benchmarks.weights import yolo_weights
 from drafting_ros.messages import VERDICTS
@@ -24,7 +27,7 @@ from rowing_ros.messages import encode_oars
 from rowing_ros.stroke_messages import STROKES, table_of
 from sport_core import messages
 from sport_core.bags import Bag
-from sport_core.clock import NS_PER_S
+from sport_core.clock import NS_PER_S, to_ns
 from sport_core.messages import IMAGE
 from sport_core.pictures import BgrPicture, Frame, resized
 from sport_core.ros.launching import launched
@@ -36,6 +39,7 @@ from tournament_ros.messages import ODDS, RESULTS
 
 BAGS = Path(__file__).parents[1] / "bags"
 LEGAL_M = 12.0  # where the one rider sits, so that any call is wrong
+MATCH_S = 200
 DIED, UNRECORDED = "has died", {"recorder": "nothing is recorded"}
 
 
@@ -92,7 +96,6 @@ def played(bag, *topics):
     inputs = [
         each._replace(stamp_ns=each.stamp_ns - first_ns) if each.topic != "rig" else each for each in inputs
     ]
-    inputs = [each._replace(stamp_ns=0) if "camera_info" in each.topic else each for each in inputs]
     return {topic: bag.types[f"/{topic}"] for topic in topics}, sorted(inputs, key=lambda each: each.due_ns)
 
 
@@ -193,7 +196,6 @@ def pedal(_):
             *picture_faults("markers", "markers", "image_raw"),
             *clock_faults("torque"),
         ],
-        speed=2,
         unfed={"markers"},
     )
 
@@ -202,16 +204,25 @@ def ball3d(_):
     def nowhere(stamp_ns):
         return CANDIDATES.encode(Candidates(stamp_ns, (Candidate(math.nan, math.nan),)))
 
-    types, inputs = played(
-        "ball3d", *(f"cam{number}/{topic}" for topic in ("candidates", "camera_info") for number in (1, 2))
-    )
+    # Rallies that repeated would fit at more than one offset.
+    rallies, types, inputs = play(6500, MATCH_S), {}, []
+    for number, phone in enumerate(set_up(6500, lead_s=0.5), 1):
+        view, found = sighted(rallies, phone, number), defaultdict(list)
+        for time_s, pixel in zip(view.times_s, view.pixels.tolist(), strict=True):
+            found[time_s].append(Candidate(*pixel))
+        info, topic = f"cam{number}/camera_info", f"cam{number}/candidates"
+        types |= {info: messages.CAMERA_INFO, topic: CANDIDATES.type_name}
+        inputs.append(Input(0, info, messages.encode_camera(view.camera, 0, "camera"), 0))
+        for time_s in phone.frames_s(MATCH_S - 1):
+            answer = Candidates(to_ns(time_s), tuple(found[time_s]))
+            inputs.append(Input(answer.stamp_ns, topic, CANDIDATES.encode(answer), answer.stamp_ns))
     return Suite(
         "ball3d.launch.xml",
         {"driver": False},
         {"cam1/detector": DIED, "reconstructor": DIED, **UNRECORDED},
         types | {"cam1/image_raw": IMAGE},
-        inputs,
-        10.5,
+        sorted(inputs, key=lambda each: each.due_ns),
+        MATCH_S,
         SHOTS,
         lambda out: 2 < out.speed_m_s < 20,
         [
@@ -220,7 +231,6 @@ def ball3d(_):
             *picture_faults("cam1/detector", "cam1/candidates", "cam1/image_raw"),
             *clock_faults("reconstructor"),
         ],
-        speed=1.5,
         unfed={"cam1/detector"},
     )
 
