@@ -30,3 +30,9 @@ def test_nobody_misses_a_finished_source_another_graph_a_recording_or_a_stranger
     roll.hear(report("/bike/camera", finished=True))
     roll.hear(encode_statuses([Status("/bike/driver", 0, "ok")], 0))
     assert absent_after(5, roll) == ["/recorder", "/bike/cam1/detector"]
+
+
+def test_dropped_frames_are_named_before_the_first_slow_answer():
+    health = Health()
+    health.drop()
+    assert health.report("/detector", "").text == "cannot keep up: dropping frames"

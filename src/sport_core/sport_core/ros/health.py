@@ -91,10 +91,10 @@ class Health:
                 level, text = ERROR, "; ".join(self._problems)
             elif not self.needed():
                 level, text = OK, "idle"
+            elif self._dropped > self._reported_dropped:  # also while one slow answer keeps the node silent
+                level, text = WARN, "cannot keep up: dropping frames"
             elif self.silent_s() > STALE_AFTER_S:
                 level, text = STALE, f"waiting for {self.waiting_for}"
-            elif self._dropped > self._reported_dropped:
-                level, text = WARN, "cannot keep up: dropping frames"
             elif latencies_s and latencies_s[-1] > BEHIND_AFTER_S:
                 level, text = WARN, "cannot keep up: falling behind"
             else:
