@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -65,7 +65,7 @@ class Sample:
     file_name: str
     kind: str
     """Which variations suit it."""
-    text: str
+    text: str = field(repr=False)
     read: Callable[[Path], object]
     separator: str = ","
     real: bool = False
