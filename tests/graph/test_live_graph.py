@@ -102,7 +102,11 @@ def test_overload_drops_frames_and_counts_them(watch, diagnostics, short_ride, y
     with launched(
         "bike.launch.xml", arguments | {"composed": True, "model": yolo_weights, "rate": 0}, tmp_path / "logs"
     ):
-        watch.until(lambda: 89 in frames and any(level == WARN for _, level, *_ in diagnostics))
+        watch.until(
+            lambda: (
+                89 in frames and any(name == "/detector" and level == WARN for name, level, *_ in diagnostics)
+            )
+        )
 
         def counted():
             return sum(
